@@ -1,0 +1,8 @@
+add_test_program(unit-layers SOURCES layers_test.cpp)
+
+# A folder named after a layer holds that layer's tests.
+foreach(layer base http balance core http1 http2 net transport config observe daemon)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${layer})
+    add_test_program(unit-${layer} SOURCES ${layer}/*.cpp LIBRARIES ${layer})
+  endif()
+endforeach()
