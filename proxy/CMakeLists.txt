@@ -9,3 +9,4 @@ function(add_layer name)
 endfunction()
 
 add_layer(base PUBLIC fmt::fmt Boost::headers Threads::Threads)
+add_layer(core PUBLIC base)
