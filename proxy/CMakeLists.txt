@@ -9,4 +9,5 @@ function(add_layer name)
 endfunction()
 
 add_layer(base PUBLIC fmt::fmt Boost::headers Threads::Threads)
+add_layer(balance PUBLIC base)
 add_layer(core PUBLIC base)

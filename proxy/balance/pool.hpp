@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@
 #include "base/time.hpp"
 
 namespace sidestep::balance {
+
+class Balancer;
 
 // What a tick asks of its caller.
 struct Chores {
@@ -56,6 +59,12 @@ class Pool {
   void set_present(const Target& target, bool present, std::string_view cause, base::Time now);
 
   PoolReport report(base::Time now) const;
+
+ private:
+  friend class Lease;
+
+  mutable std::mutex mutex_;
+  const std::unique_ptr<Balancer> balancer_;
 };
 
 }  // namespace sidestep::balance

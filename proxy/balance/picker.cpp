@@ -1,0 +1,127 @@
+#include "balance/picker.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <boost/container/static_vector.hpp>
+#include <cmath>
+
+namespace sidestep::balance {
+namespace {
+
+constexpr unsigned load_bits = 25;
+constexpr double load_scale = 1024;
+constexpr double least_share = 0.1;  // Of its weight, at the beginning of slow start.
+constexpr unsigned most_rounds_benched = 4;
+constexpr unsigned most_rehashes = 64;
+
+bool has_failed(const Backend& backend, const Claim& claim) {
+  const auto* const end = claim.tried.begin() + claim.tries;
+  return std::find(claim.tried.begin(), end, backend.id) != end;
+}
+
+}  // namespace
+
+void Picker::reset(HashTables tables) {
+  const Backends& members = roster_.members();
+  tables_ = std::move(tables);
+  by_load_ = settings_.policy != Policy::round_robin && settings_.policy != Policy::random;
+  ranking_.reset(members.size());
+  bench_.reset(members.size());
+  total_weight_ = 0;
+  for (const auto& backend : members) {
+    total_weight_ += backend->weight;
+    backend->benched = false;
+    backend->stride = 1.0 / std::max(1U, backend->weight);
+    // First turns are staggered, so that backends of equal weight do not come in a clump.
+    const double phase = (backend->index + 0.5) / static_cast<double>(members.size());
+    if (backend->turn < 0) backend->turn = clock_ + phase * next_step(*backend);
+    rank(*backend);
+  }
+}
+
+void Picker::rank(const Backend& backend) {
+  if (!backend.member) return;
+  if (backend.standing == Standing::out) return ranking_.remove(backend.index);
+  auto order = static_cast<uint32_t>(backend.standing);
+  order = order << 1 | full(backend);
+  order = order << 1 | backend.benched;
+  const double load = by_load_ ? backend.in_flight * backend.stride * load_scale : 0;
+  order = order << load_bits | static_cast<uint32_t>(std::min(load, (1 << load_bits) - 1.0));
+  // Positive doubles sort as their bits do.
+  ranking_.set(backend.index, order, std::bit_cast<uint64_t>(backend.turn));
+}
+
+Backend* Picker::leader() const {
+  return ranking_.empty() ? nullptr : roster_.members()[ranking_.winner()].get();
+}
+
+Backend* Picker::pinned(const Claim& claim) const {
+  if (ranking_.empty()) return nullptr;
+  if (settings_.policy == Policy::hash) return claim.demand.hash ? hashed(claim) : nullptr;
+  if (settings_.policy != Policy::sticky) return nullptr;
+  Backend* const backend = roster_.find(claim.demand.token);
+  if (!backend || backend->standing == Standing::out || has_failed(*backend, claim)) return nullptr;
+  return backend->up() || !leader()->up() ? backend : nullptr;
+}
+
+Backend* Picker::hashed(const Claim& claim) const {
+  const Backend& serving = *leader();
+  const HashSlots& slots = serving.backup ? tables_.backups : tables_.primaries;
+  uint64_t hash = *claim.demand.hash;
+  for (unsigned round = 0; round < most_rehashes; ++round) {
+    hash = base::mix(hash + round + 1);
+    Backend& owner = *roster_.members()[slots.owner(hash)];
+    if (owner.standing == serving.standing && !has_failed(owner, claim)) return &owner;
+  }
+  return nullptr;
+}
+
+Backend* Picker::best(const Claim& claim) {
+  if (claim.tries == 0) return leader();
+  boost::container::static_vector<Backend*, std::tuple_size_v<decltype(claim.tried)>> passed_over;
+  Backend* backend = leader();
+  while (backend && has_failed(*backend, claim) && passed_over.size() < claim.tries) {
+    passed_over.push_back(backend);
+    ranking_.remove(backend->index);
+    backend = leader();
+  }
+  for (const Backend* other : passed_over) rank(*other);
+  return backend;
+}
+
+double Picker::next_step(const Backend& backend) {
+  return backend.stride * (settings_.policy == Policy::random ? -std::log(1 - random_.unit()) : 1);
+}
+
+void Picker::ramp_up(Backend& backend, base::Time now) const {
+  double share = 1;
+  if (now - backend.returned >= settings_.slow_start || settings_.slow_start == base::Duration()) {
+    backend.returned = base::never;
+  } else {
+    share = base::seconds(now - backend.returned) / base::seconds(settings_.slow_start);
+  }
+  backend.stride = 1 / (backend.weight * std::max(share, least_share));
+}
+
+void Picker::take_turn(Backend& backend, base::Time now) {
+  if (backend.returned != base::never) ramp_up(backend, now);
+  // Turns that a backend missed are not made up.
+  clock_ = std::max(clock_, backend.turn);
+  backend.turn = clock_ + next_step(backend);
+  ++picks_;
+  while (!bench_.empty() && bench_.minor() <= picks_) {
+    Backend& rested = *roster_.members()[bench_.winner()];
+    bench_.remove(rested.index);
+    rested.benched = false;
+    rank(rested);
+  }
+}
+
+void Picker::bench(Backend& backend) {
+  if (!by_load_ || backend.standing == Standing::out) return;
+  const uint64_t rounds = std::min(backend.failures_in_a_row, most_rounds_benched);
+  backend.benched = true;
+  bench_.set(backend.index, 0, picks_ + rounds * total_weight_ / backend.weight);
+}
+
+}  // namespace sidestep::balance

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "balance/backend.hpp"
+
+namespace sidestep::balance {
+
+// Owns a pool's backends, and finds them.
+class Roster {
+ public:
+  void assign(const std::vector<Member>& members);
+  // Hands over the removed backends that nothing is using any more.
+  Backends take_finished();
+
+  const Backends& members() const { return members_; }
+  Backend* find(const Target& target) const;
+  Backend* find(std::string_view token) const;
+
+ private:
+  Backends members_;
+  Backends removed_;
+  std::unordered_map<const Target*, Backend*> by_target_;
+  std::unordered_map<std::string_view, Backend*> by_token_;
+  uint16_t next_id_ = 0;
+};
+
+}  // namespace sidestep::balance
