@@ -1,0 +1,15 @@
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
+add_library(harness STATIC ${harness_sources})
+target_include_directories(harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(harness PUBLIC base test_main PRIVATE OpenSSL::SSL PkgConfig::nghttp2)
+
+# Each folder of *_test.cpp files is one program.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM folders REPLACE "/.*" "")
+list(REMOVE_DUPLICATES folders)
+foreach(folder ${folders})
+  add_test_program(integration-${folder} SOURCES ${folder}/*_test.cpp LIBRARIES harness)
+  if(TARGET sidestep)
+    add_dependencies(integration-${folder} sidestep)
+  endif()
+endforeach()
