@@ -5,6 +5,7 @@
 #include "base/cpus.hpp"
 #include "shared/fibonacci.hpp"
 #include "shared/sample.hpp"
+#include "worker/demo_page.hpp"
 #include "worker/export.hpp"
 #include "worker/jobs.hpp"
 #include "worker/thread_pool.hpp"
@@ -32,13 +33,15 @@ int main(int argc, char** argv) {
   unsigned queue = 64;
   std::string jobs_file;
   unsigned keep_jobs = 3600;
+  bool demo = false;
   const Sample sample{
       .name = "sidestep-worker",
       .summary = "Hands its computing to a pool of threads.",
       .flags = {{"--threads", "Threads that compute", &threads},
                 {"--queue", "Requests that may wait for a thread", &queue},
                 {"--jobs", "The jobs' SQLite file; jobs.db in the state directory", &jobs_file},
-                {"--keep-jobs", "Seconds for which a finished job is kept", &keep_jobs}},
+                {"--keep-jobs", "Seconds for which a finished job is kept", &keep_jobs},
+                {"--demo", "Serve the demo page as the home page", &demo}},
       .more_links = R"(<li><a href="export?rows=1000000">export</a> streams a million rows.
 <li><form method="post" action="jobs"><button>Submit a job</button>
 and <a href="jobs">poll it</a>.</form>)"};
@@ -49,6 +52,7 @@ and <a href="jobs">poll it</a>.</form>)"};
     Jobs jobs(server, pool, store);
     server.get("/blocker", [&](const RequestPtr& request) { offload(pool, request); });
     server.get("/export", export_rows);
+    if (demo) serve_demo_page(server);
     server.run();
   });
 }

@@ -1,0 +1,83 @@
+import { chooseN, DELAYED_MS, duration } from './client.js';
+import { find, Setup } from './setup.js';
+
+const LIGHT_EVERY_MS = 125;
+const BLOCK_MS = 1500;
+const FRAME_MS = 30; // Drawing shares the CPUs with the servers that it shows.
+
+// A setup that can freeze whole needs a connection for every request sent meanwhile.
+const plain = new Setup({ card: '#plain', pool: 'round-robin', instances: 3, ports: [4, 5, 6] });
+const worker = new Setup({ card: '#worker', pool: 'worker', instances: 1, ports: [8] });
+const setups = [
+  new Setup({ card: '#single', pool: 'single', instances: 1, ports: [1, 2, 3] }),
+  plain,
+  new Setup({ card: '#defaults', pool: 'defaults', instances: 3, ports: [7] }),
+  worker,
+];
+
+const heavyButton = find('#heavy', HTMLButtonElement);
+const jobButton = find('#job', HTMLButtonElement);
+const pauseButton = find('#pause', HTMLButtonElement);
+const trouble = find('#trouble', HTMLElement);
+
+/** @type {number | undefined} */
+let pausedAt;
+
+/** @param {boolean} paused */
+function setPaused(paused) {
+  pausedAt = paused ? performance.now() : undefined;
+  pauseButton.textContent = paused ? 'Resume' : 'Pause';
+}
+
+// `disabled` would take the keyboard's focus away from the button just pressed.
+/** @param {boolean} busy */
+function setBusy(busy) {
+  for (const button of [heavyButton, jobButton]) button.setAttribute('aria-disabled', String(busy));
+}
+
+/**
+ * @param {HTMLButtonElement} button
+ * @param {() => Promise<unknown>} action
+ */
+function onPress(button, action) {
+  button.addEventListener('click', async () => {
+    if (button.getAttribute('aria-disabled') === 'true') return;
+    setPaused(false);
+    setBusy(true);
+    await action();
+    setBusy(false);
+  });
+}
+
+function draw() {
+  for (const setup of setups) setup.draw(pausedAt ?? performance.now());
+  trouble.hidden = !setups.some((setup) => setup.unreachable);
+  setTimeout(() => requestAnimationFrame(draw), FRAME_MS);
+}
+
+/** @param {{state: string, result?: number}} job */
+function showJob({ state, result }) {
+  find('#job-state', HTMLOutputElement).value = result ? `${state}: ${result}` : state;
+}
+
+find('#threshold', HTMLElement).textContent = duration(DELAYED_MS);
+trouble.textContent =
+  'Requests are failing. Is sidestep demo still running? If you reach it through forwarded ports, ' +
+  `forward all of ${location.port} to ${Number(location.port) + 8}.`;
+pauseButton.addEventListener('click', () => setPaused(pausedAt === undefined));
+find('.choices', HTMLElement).addEventListener('change', () => {
+  plain.usePool(find('.choices :checked', HTMLInputElement).value);
+});
+setInterval(() => {
+  if (pausedAt === undefined && !document.hidden) for (const setup of setups) setup.sendLight();
+}, LIGHT_EVERY_MS);
+draw();
+
+// One request alone gets more of the machine than each of four does.
+const n = await chooseN(setups.length, BLOCK_MS);
+const nAlone = await chooseN(1, BLOCK_MS);
+for (const setup of setups) setup.linkToHeavyPage(nAlone);
+find('#work', HTMLElement).textContent = `It computes fibonacci(${n}), the slow way.`;
+onPress(heavyButton, () => Promise.all(setups.map((setup) => setup.sendHeavy(n))));
+onPress(jobButton, () => worker.submitJob(nAlone, showJob));
+setBusy(false);
