@@ -23,6 +23,8 @@ std::optional<std::string> find_field(const std::string& form, const char* name)
   if (evhttp_parse_query_str(form.c_str(), &fields) != 0) {
     throw BadRequest("Parameters must look like name=value.");
   }
+  // A decoded NUL would cut a value short.
+  if (form.find("%00") != form.npos) throw BadRequest("Parameters must not hold %00.");
   const char* value = evhttp_find_header(&fields, name);
   return value ? std::optional<std::string>(value) : std::nullopt;
 }

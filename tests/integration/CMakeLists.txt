@@ -13,3 +13,7 @@ foreach(folder ${folders})
     add_dependencies(integration-${folder} sidestep)
   endif()
 endforeach()
+
+find_package(SQLite3 REQUIRED)
+target_link_libraries(integration-samples PRIVATE SQLite::SQLite3)
+add_dependencies(integration-samples sidestep-blocking sidestep-worker)
