@@ -17,10 +17,11 @@ import { least, median, quantile } from '../harness/statistics.mjs';
 import { isOurs, isPeer, startProxy } from '../proxies/start.mjs';
 import { workloads } from './workloads.mjs';
 
-// A round is these shares of its length: warm-up, full load, and the fixed rate.
-const shares = { warmUp: 0.15, full: 1, fixed: 0.3 };
-// For connections to open before the fixed rate begins.
-const primingMs = 60;
+// A round is full load for its length, then a fixed rate for a share of that. Before each,
+// connections get some time to open.
+const warmUpMs = 150;
+const primingMs = 50;
+const fixedShare = 0.3;
 
 async function withStickyCookie(request, port) {
   const response = await fetch(`http://127.0.0.1:${port}/`);
@@ -44,8 +45,8 @@ async function fullLoad({ program, plan }, ms) {
   const load = new Load(plan, loadCpu);
   const processes = program.processes();
   const sample = () => ({ at: now(), cpu: cpuNanoseconds(processes) });
-  const before = await sleep(ms * shares.warmUp).then(sample);
-  const after = await sleep(ms * shares.full).then(sample);
+  const before = await sleep(warmUpMs).then(sample);
+  const after = await sleep(ms).then(sample);
   const requests = await load.finish();
   const served = servedBetween(requests, before.at, after.at);
   return {
@@ -57,7 +58,7 @@ async function fullLoad({ program, plan }, ms) {
 
 async function fixedLoad({ plan }, rate, ms) {
   const kinds = plan.kinds.map((kind) => ({ ...kind, rate: rate / plan.kinds.length }));
-  const times = { start_ms: now() + primingMs, duration_ms: ms * shares.fixed };
+  const times = { start_ms: now() + primingMs, duration_ms: ms * fixedShare };
   const load = new Load({ ...plan, mode: 'open', primed: 16, kinds, ...times }, loadCpu);
   const requests = await load.requests();
   const measured = requests.filter(({ due }) => due >= times.start_ms);
@@ -123,7 +124,7 @@ function line(result, row) {
 }
 
 async function measure(row) {
-  const ms = 1000 * (options.seconds ?? 1);
+  const ms = 1000 * (options.seconds ?? 0.5);
   const { ports } = await startOrigin({ ...row.origin, cpu: loadCpu });
   const entries = await Promise.all(chosen(row.contenders).map((one) => enter(one, row, ports)));
   for (let round = 0; round < options.rounds; round++) {

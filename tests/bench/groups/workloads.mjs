@@ -20,7 +20,7 @@ const splice = (way) => ({ global: [`tune.pipesize ${MiB}`], defaults: [`option 
 
 const tls = { tls: true };
 const http2 = { ...tls, protocol: 'http2', connections: 16, streams: 16 };
-const large = { origin: { size: MiB }, fixedRate: 200 };
+const large = { origin: { size: MiB }, fixedRate: 400 };
 
 const againstPeers = [
   {
@@ -51,7 +51,7 @@ const againstPeers = [
     title: '1 MiB uploads',
     request: { method: 'POST', upload: MiB },
     plan: { connections: 16 },
-    fixedRate: 200,
+    fixedRate: 400,
     contenders: [
       ...rivals({
         nginx: { directives: ['client_body_buffer_size 256k'] },
@@ -111,14 +111,14 @@ const againstPeers = [
     title: '1 MiB over TLS',
     ...large,
     plan: { ...tls, connections: 16 },
-    contenders: rivals(buffers(256 * KiB)),
+    contenders: rivals({ ...buffers(256 * KiB), haproxy: buffers(64 * KiB).haproxy }),
     lead: 1,
   },
   {
     name: 'tls-handshake',
     title: 'A full handshake for each request (ECDSA P-256, X25519)',
     plan: { ...tls, keep_alive: false, connections: 32 },
-    fixedRate: 300,
+    fixedRate: 400,
     contenders: rivals(),
     lead: 1,
   },
@@ -134,7 +134,9 @@ const againstPeers = [
     title: '1 MiB over HTTP/2 and TLS, 4 connections of 4 streams',
     ...large,
     plan: { ...http2, connections: 4, streams: 4 },
-    contenders: rivals(buffers(256 * KiB)),
+    contenders: rivals({
+      nginx: { directives: [...buffers(256 * KiB).nginx.directives, 'http2_chunk_size 16k'] },
+    }),
     lead: 1,
   },
   {
