@@ -132,7 +132,7 @@ class TreeBuilder : public YAML::EventHandler {
   void pair_up(Node& mapping) {
     const auto items = std::exchange(mapping.items, {});
     std::unordered_map<std::string_view, int> lines;
-    const Node* merged = nullptr;
+    Node::Entry merge{};
     for (size_t i = 0; i + 1 < items.size(); i += 2) {
       const Node& key = *items[i];
       if (key.kind != Node::Kind::text) {
@@ -141,18 +141,18 @@ class TreeBuilder : public YAML::EventHandler {
         mistakes_.add(key.place, fmt::format("duplicate key {}; the first is on line {}",
                                              quote(key.text), first->second));
       } else if (key.text == "<<") {
-        merged = items[i + 1];
+        merge = {&key, items[i + 1]};
       } else {
         mapping.entries.push_back({&key, items[i + 1]});
       }
     }
+    const Node* const merged = merge.value;
     if (merged == nullptr) return;
     // A mapping's own keys win, and then those of earlier sources.
     for (const Node* source :
          merged->kind == Node::Kind::list ? merged->items : std::vector{merged}) {
       if (source->kind != Node::Kind::mapping) {
-        mistakes_.add({lines["<<"], mapping.place.column},
-                      "<<: expected a mapping or a list of them");
+        mistakes_.add(merge.key->place, "<<: expected a mapping or a list of them");
       }
       for (const auto& entry : source->entries) {
         if (lines.emplace(entry.key->text, 0).second) mapping.entries.push_back(entry);

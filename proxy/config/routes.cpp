@@ -76,13 +76,12 @@ void read_request_timeouts(Fields& fields, core::Timeouts& timeouts) {
 void read_forwarding(Fields& fields, core::RouteSettings& route) {
   fields.read("rescue", route.rescue, read_switch);
   fields.read("blocking", route.blocking, read_blocking);
-  fields.read("strip_prefix", route.strip_prefix, read_switch);
   fields.read("request_headers", route.request_headers, read_request_edits);
   fields.with("timeouts", [&](const Value& value) {
     Fields::of(value, [&](Fields& own) { read_request_timeouts(own, route.timeouts); });
   });
   if (!fields.has("pool") && (fields.has("redirect") || fields.has("respond"))) {
-    fields.forbid({"rescue", "blocking", "strip_prefix", "request_headers", "timeouts"},
+    fields.forbid({"rescue", "blocking", "request_headers", "timeouts"},
                   "only a route to a pool can have this");
   }
 }
@@ -106,6 +105,8 @@ void read_route(Fields& fields, core::RouteSettings& route) {
   fields.read("respond", route.respond, read_respond);
   fields.require_one_of({"pool", "redirect", "respond"});
   read_forwarding(fields, route);
+  fields.read("strip_prefix", route.strip_prefix, read_switch);
+  if (fields.has("respond")) fields.forbid({"strip_prefix"}, "has no effect on a fixed response");
   fields.read("response_headers", route.response_headers, read_response_edits);
   fields.read("allow", route.allow, each(read_network));
   fields.read("max_body", route.max_body, read_size);

@@ -6,3 +6,5 @@ foreach(layer base http balance core http1 http2 net transport config observe da
     add_test_program(unit-${layer} SOURCES ${layer}/*.cpp LIBRARIES ${layer})
   endif()
 endforeach()
+
+add_test(NAME unit-config-schema COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/config/schema.test.mjs)
