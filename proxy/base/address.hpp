@@ -8,8 +8,7 @@
 
 namespace sidestep::base {
 
-// IPv4 is held in its IPv6-mapped form, so one comparison serves both families. The default
-// value, `::`, stands for a client on a Unix socket.
+// IPv4 is held in its IPv6-mapped form, so one comparison serves both families.
 struct Ip {
   using Text = std::array<char, 46>;
 
