@@ -1,0 +1,119 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "base/agenda.hpp"
+#include "base/buffer.hpp"
+#include "base/descriptor.hpp"
+#include "net/loop.hpp"
+#include "net/socket_address.hpp"
+#include "net/tls.hpp"
+
+namespace sidestep::net {
+
+// A stream socket, plain or TLS, for a connection to derive from. It owns itself: `close` has it
+// deleted at the end of the round, and no callback fires after that.
+//
+// Callbacks come only from the loop, never from inside a call. It keeps one level-triggered event,
+// which changes only under backpressure, so a request costs no epoll_ctl.
+class Socket : public base::Task {
+ public:
+  ~Socket() override;
+
+  // Bytes added here go out at the end of the round.
+  base::Buffer& output() {
+    schedule();
+    return output_;
+  }
+  // The same, except that large data skips the copy if the kernel takes it now.
+  void write(std::string_view data, std::string_view suffix = {});
+  size_t unsent() const { return output_.size() + (tls_ ? tls_->wire().size() : 0); }
+  // Whoever is writing should pause until `flushed`.
+  bool is_full() const { return unsent() >= size_t{32} * 1024; }
+  // Has `flushing`, and then `flushed` or `blocked`, fire at the end of the round.
+  void schedule() {
+    if (!closed_ && !flushing_) loop_.defer(*this);
+  }
+
+  void pause_reading(bool paused) {
+    paused_ = paused;
+    if (!paused && !watching_reads_) schedule();
+  }
+
+  // Ends the sending side once all is written.
+  void finish();
+  // Closes now. A TLS peer is told only if `finish` or `say_goodbye` came first.
+  void close();
+  void say_goodbye();
+  // Closes with a reset, so that the peer cannot take what it got for the whole.
+  void abort();
+
+  Loop& loop() const { return loop_; }
+  bool is_closed() const { return closed_; }
+  const TlsStream* tls() const { return tls_.get(); }
+  // `early` is what was already read of the handshake; the caller must be in `received`.
+  void start_tls(std::unique_ptr<TlsStream> tls, std::string_view early = {});
+
+ protected:
+  explicit Socket(Loop& loop) : loop_(loop) {}
+
+  void adopt(base::Descriptor descriptor);
+  // Returns 0 or an errno. May be called again after a failure, and the output is kept.
+  int connect(const SocketAddress& address);
+  // Asks the kernel, for a connection that has lain unused, whether anything has come.
+  bool is_quiet() const;
+  // Whether any byte went to the kernel since the last `forget_sent`.
+  bool has_sent() const { return has_sent_; }
+  void forget_sent() { has_sent_ = false; }
+
+  // Once, after `connect` and any handshake.
+  virtual void connected() {}
+  // The bytes last only for the call.
+  virtual void received(std::string_view bytes) = 0;
+  // Once: the peer will send no more. `clean` is false if TLS was cut off without its goodbye.
+  virtual void ended(bool clean) = 0;
+  // The connection is of no more use. `cause` is static text. Must `close` or `connect` again.
+  virtual void failed(std::string_view cause) = 0;
+  // Output is being discarded. What the peer sent first can still be read, unless this closes.
+  virtual void write_failed(std::string_view cause) { failed(cause); }
+  // The last chance to add to this round's write.
+  virtual void flushing() {}
+  virtual void flushed() {}
+  // Some output has to wait. Fires again whenever the peer takes part of it.
+  virtual void blocked() {}
+
+ private:
+  static void on_event(int fd, short what, void* context);
+  int fd() const;
+  void run() final;
+  void set_event(int fd, short what);
+  void update_event();
+  void release_descriptor();
+  void finish_connecting();
+  void read();
+  void decrypt(std::string_view wire);
+  void end_input(bool clean);
+  void send_output();
+  size_t send(std::string_view first, std::string_view second, std::string_view third);
+
+  Loop& loop_;
+  EventStorage event_;
+  base::Buffer output_;
+  std::unique_ptr<TlsStream> tls_;
+  int write_error_ = 0;
+  bool has_descriptor_ : 1 = false;
+  bool connecting_ : 1 = false;
+  bool paused_ : 1 = false;
+  bool watching_reads_ : 1 = false;
+  bool input_ended_ : 1 = false;
+  bool kernel_full_ : 1 = false;
+  bool has_sent_ : 1 = false;
+  bool flushing_ : 1 = false;
+  bool finishing_ : 1 = false;
+  bool finished_ : 1 = false;
+  bool write_error_told_ : 1 = false;
+  bool closed_ : 1 = false;
+};
+
+}  // namespace sidestep::net
