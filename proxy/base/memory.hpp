@@ -10,7 +10,7 @@ namespace sidestep::base {
 namespace detail {
 
 struct Shelf {
-  void* top;      // Each free block starts with the address of the next.
+  void* top;  // Each free block starts with the address of the next.
   size_t count;
   size_t lowest;  // The least `count` since the last trim: that many were never needed.
 };

@@ -68,9 +68,9 @@ void Exchange::data(std::string_view bytes, bool end) {
   record_.bytes_in += bytes.size();
   const auto& limit = route_->settings.max_body;
   if (limit && record_.bytes_in > *limit && phase_ != Phase::tunnel) {
-    request_ended_ = false;
-    fail({Failure::body_too_large}, Outcome::abandoned);
-    return;
+    request_ended_ = end;
+    if (end && response_ended_) client_ = nullptr;
+    return fail({Failure::body_too_large}, Outcome::abandoned);
   }
   awaiting_continue_ = false;
   keep_for_replay(bytes);

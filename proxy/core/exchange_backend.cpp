@@ -61,14 +61,15 @@ void Exchange::follow(Verdict verdict) {
   }
   if (verdict == Verdict::granted) return send(*attempt_);
   // A retry that finds nowhere to go leaves the client with the failure that called for it.
-  const bool gave_up = record_.failure != Failure::none && refusal_of(verdict) == Failure::no_backend;
+  const bool gave_up =
+      record_.failure != Failure::none && refusal_of(verdict) == Failure::no_backend;
   fail({gave_up ? record_.failure : refusal_of(verdict)});
 }
 
 void Exchange::send(Attempt& attempt) {
-  const Reuse reuse = record_.retries > 0                    ? Reuse::none
+  const Reuse reuse = record_.retries > 0                                  ? Reuse::none
                       : http::is_idempotent(request_.method) && !has_body_ ? Reuse::any
-                                                             : Reuse::recent;
+                                                                           : Reuse::recent;
   phase_ = Phase::sent;
   ++deliveries_;
   attempt.paused = false;

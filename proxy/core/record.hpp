@@ -43,11 +43,10 @@ class Recorder {
 struct alignas(64) Traffic {
   static constexpr std::array bucket_limits = [] {
     using std::chrono::milliseconds;
-    return std::to_array<base::Duration>({milliseconds(1), milliseconds(2), milliseconds(5),
-                                          milliseconds(10), milliseconds(25), milliseconds(50),
-                                          milliseconds(100), milliseconds(250), milliseconds(500),
-                                          milliseconds(1000), milliseconds(2500),
-                                          milliseconds(5000), milliseconds(10'000)});
+    return std::to_array<base::Duration>(
+        {milliseconds(1), milliseconds(2), milliseconds(5), milliseconds(10), milliseconds(25),
+         milliseconds(50), milliseconds(100), milliseconds(250), milliseconds(500),
+         milliseconds(1000), milliseconds(2500), milliseconds(5000), milliseconds(10'000)});
   }();
 
   base::Counter bytes_in;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <ostream>  // Beast 1.74 needs it and does not include it.
+
 #include <boost/beast/http/status.hpp>
 
 #include "base/text.hpp"

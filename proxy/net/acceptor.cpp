@@ -34,7 +34,7 @@ SocketAddress local_address(const base::Address& address) {
 }
 
 void remove_abandoned_socket(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (lstat(path.c_str(), &status) != 0 || !S_ISSOCK(status.st_mode)) return;
   const base::Descriptor test(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   const auto address = SocketAddress::from_path(path);

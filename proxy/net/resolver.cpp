@@ -14,7 +14,8 @@ namespace {
 Resolver::Answer to_answer(const ares_addrinfo& found) {
   Resolver::Answer answer;
   int ttl = INT32_MAX;
-  for (const auto* alias = found.cnames; alias; alias = alias->next) ttl = std::min(ttl, alias->ttl);
+  for (const auto* alias = found.cnames; alias; alias = alias->next)
+    ttl = std::min(ttl, alias->ttl);
   for (const auto* node = found.nodes; node; node = node->ai_next) {
     SocketAddress address;
     std::memcpy(&address.storage, node->ai_addr, node->ai_addrlen);

@@ -36,23 +36,28 @@ void Socket::adopt(base::Descriptor descriptor) {
   has_descriptor_ = true;
 }
 
-int Socket::connect(const SocketAddress& address) {
+void Socket::connect(const SocketAddress& address) {
   release_descriptor();
+  connecting_ = at_end_ = kernel_full_ = write_error_told_ = false;
+  write_error_ = 0;
   base::Descriptor descriptor(
       ::socket(address.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (!descriptor) return errno;
   const int on = 1;
-  if (address.family() != AF_UNIX) {
+  if (descriptor && address.family() != AF_UNIX) {
     setsockopt(descriptor.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
   }
-  if (::connect(descriptor.get(), address.get(), address.size) != 0 && errno != EINPROGRESS) {
-    return errno;
+  if (!descriptor ||
+      (::connect(descriptor.get(), address.get(), address.size) != 0 && errno != EINPROGRESS)) {
+    write_error_ = errno;
+    return schedule();
   }
   set_event(descriptor.release(), EV_WRITE);
   has_descriptor_ = connecting_ = true;
-  input_ended_ = kernel_full_ = write_error_told_ = false;
-  write_error_ = 0;
-  return 0;
+}
+
+bool Socket::is_exhausted() const {
+  return write_error_ == EMFILE || write_error_ == ENFILE || write_error_ == ENOBUFS ||
+         write_error_ == ENOMEM;
 }
 
 void Socket::start_tls(std::unique_ptr<TlsStream> tls, std::string_view early) {
@@ -72,7 +77,7 @@ void Socket::update_event() {
   // A pause takes effect only when bytes do come, as most are over before that.
   short what = watching_reads_ || !paused_ ? EV_READ : 0;
   // An ended input is always readable, so only an edge can tell of a reset.
-  if (input_ended_) what = EV_READ | EV_ET;
+  if (at_end_) what = EV_READ | EV_ET;
   if (kernel_full_) what |= EV_WRITE;
   if ((event_.get()->ev_events & ~EV_PERSIST) != what) set_event(fd(), what);
 }
@@ -110,7 +115,7 @@ bool Socket::is_quiet() const {
 }
 
 void Socket::read() {
-  if (input_ended_) {
+  if (at_end_) {
     if (const int error = pending_error(fd())) failed(strerrordesc_np(error));
     return;
   }
@@ -150,7 +155,7 @@ void Socket::decrypt(std::string_view wire) {
 
 void Socket::end_input(bool clean) {
   if (tls_ && !tls_->is_open()) return failed("closed during the TLS handshake");
-  input_ended_ = true;
+  at_end_ = true;
   ended(clean);
   if (!closed_) schedule();
 }
@@ -185,14 +190,16 @@ void Socket::write(std::string_view data, std::string_view suffix) {
 size_t Socket::send(std::string_view first, std::string_view second, std::string_view third) {
   const size_t size = first.size() + second.size() + third.size();
   if (size == 0 || write_error_ != 0) return size;
+  // The last bytes wait for the FIN, and share its packet.
+  const int flags = MSG_NOSIGNAL | (finishing_ ? MSG_MORE : 0);
   ssize_t sent = 0;
   if (size == first.size()) {
-    sent = ::send(fd(), first.data(), size, MSG_NOSIGNAL);
+    sent = ::send(fd(), first.data(), size, flags);
   } else {
     const auto piece = [](auto text) { return iovec{const_cast<char*>(text.data()), text.size()}; };
     iovec pieces[] = {piece(first), piece(second), piece(third)};
     const msghdr message{.msg_iov = pieces, .msg_iovlen = std::size(pieces)};
-    sent = ::sendmsg(fd(), &message, MSG_NOSIGNAL);
+    sent = ::sendmsg(fd(), &message, flags);
   }
   if (sent < 0 && errno != EAGAIN) {
     write_error_ = errno;
@@ -215,7 +222,8 @@ void Socket::send_output() {
 }
 
 void Socket::run() {
-  if (connecting_ || !has_descriptor_) return;
+  if (!has_descriptor_ && write_error_ != 0) return failed(strerrordesc_np(write_error_));
+  if (!has_descriptor_ || connecting_) return;
   flushing_ = true;
   flushing();
   flushing_ = false;
@@ -229,9 +237,10 @@ void Socket::run() {
   if (unsent() > 0) {
     blocked();
   } else {
-    if (finishing_ && !finished_) shutdown(fd(), SHUT_WR);
+    const bool shut = finishing_ && !finished_;
     finished_ = finishing_;
     flushed();
+    if (shut && !closed_) shutdown(fd(), SHUT_WR);
   }
   if (!closed_) update_event();
 }

@@ -59,8 +59,10 @@ class Socket : public base::Task {
   explicit Socket(Loop& loop) : loop_(loop) {}
 
   void adopt(base::Descriptor descriptor);
-  // Returns 0 or an errno. May be called again after a failure, and the output is kept.
-  int connect(const SocketAddress& address);
+  // May be called again after a failure, and the output is kept.
+  void connect(const SocketAddress& address);
+  // Whether `connect` failed for want of something on this machine, such as a descriptor.
+  bool is_exhausted() const;
   // Asks the kernel, for a connection that has lain unused, whether anything has come.
   bool is_quiet() const;
   // Whether any byte went to the kernel since the last `forget_sent`.
@@ -106,7 +108,7 @@ class Socket : public base::Task {
   bool connecting_ : 1 = false;
   bool paused_ : 1 = false;
   bool watching_reads_ : 1 = false;
-  bool input_ended_ : 1 = false;
+  bool at_end_ : 1 = false;
   bool kernel_full_ : 1 = false;
   bool has_sent_ : 1 = false;
   bool flushing_ : 1 = false;

@@ -128,7 +128,8 @@ TlsContext::TlsContext(const base::ListenerTls& settings) : impl_(make_impl(TLS_
 
 TlsContext::TlsContext(const base::BackendTls& settings) : impl_(make_impl(TLS_client_method())) {
   SSL_CTX* const context = impl_->context.get();
-  if (const auto& files = settings.certificate) present(context, read_identity(*files), files->cert);
+  if (const auto& files = settings.certificate)
+    present(context, read_identity(*files), files->cert);
   if (!settings.verify) return;
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
   if (settings.ca.empty()) {

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+
+#include "config/config.hpp"
+#include "daemon/listeners.hpp"
+#include "daemon/pools.hpp"
+#include "transport/fleet.hpp"
+
+namespace sidestep::daemon {
+
+// Reads and checks a config file, its certificates included. Throws config::Invalid.
+config::Config load_config(const std::string& path);
+
+// The running proxy, as its main thread sees it.
+class Daemon {
+ public:
+  // Binds the listeners and starts serving. Throws with the cause if it cannot.
+  explicit Daemon(config::Config config);
+  ~Daemon();
+
+  // Returns once a `stop` has run its course.
+  void run();
+  // Reads the config file again. Throws with the cause, and then nothing has changed.
+  void reload();
+  // Stops accepting, lets requests end until the drain deadline, and then stops the pools.
+  void stop();
+
+ private:
+  void apply(config::Config config);
+  void reload_on_signal();
+  void continue_stopping();
+
+  config::Config config_;
+  transport::Worker main_;
+  transport::Fleet fleet_;
+  Pools pools_;
+  Listeners listeners_;
+  std::shared_ptr<const core::Plan> plan_;
+  base::Time stop_deadline_ = base::never;
+  bool drained_ = false;
+  net::Timer stop_timer_;
+  net::Signal hang_up_;
+  net::Signal terminate_;
+  net::Signal interrupt_;
+};
+
+}  // namespace sidestep::daemon

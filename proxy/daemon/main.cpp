@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "config/load.hpp"
+#include "daemon/daemon.hpp"
+
+namespace {
+
+using namespace sidestep;
+
+struct RunOptions {
+  std::string file;
+  config::Flags flags;
+};
+
+void add_run(CLI::App& app, RunOptions& options) {
+  auto* const run = app.add_subcommand("run", "Run the proxy in the foreground");
+  auto* const file = run->add_option("-c,--config", options.file, "The config file");
+  file->type_name("FILE");
+  config::Flags& flags = options.flags;
+  for (auto* const flag : {
+           run->add_option("-l,--listen", flags.listen, "Where to listen; may be repeated")
+               ->type_name("ADDRESS"),
+           run->add_option("-b,--backend", flags.backends, "A backend; may be repeated")
+               ->type_name("ADDRESS"),
+           run->add_option("--policy", flags.policy,
+                           "least-loaded (the default), round-robin, random, sticky or hash")
+               ->type_name("NAME"),
+           run->add_option("--workers", flags.workers,
+                           "Worker threads; one for each CPU by default")
+               ->type_name("N"),
+           run->add_option("--instances", flags.instances, "Copies of the command to run")
+               ->type_name("N"),
+       }) {
+    flag->excludes(file)->allow_extra_args(false);
+  }
+  run->add_option("command", flags.command, "After --, a server to run that listens on $PORT")
+      ->excludes(file);
+  run->callback([&options, file] {
+    sidestep::daemon::Daemon(*file ? sidestep::daemon::load_config(options.file)
+                                   : config::load_flags(options.flags))
+        .run();
+  });
+}
+
+void add_check(CLI::App& app, std::string& file) {
+  auto* const check = app.add_subcommand("check", "Report every mistake in a config file");
+  check->add_option("-c,--config", file, "The config file")->type_name("FILE")->required();
+  check->callback([&file] {
+    const config::Config config = sidestep::daemon::load_config(file);
+    // OpenSSL has the last word on keys, as it will when the daemon starts.
+    const sidestep::daemon::BackendContexts contexts(config.pools);
+    for (const auto& listener : config.listeners) {
+      if (listener.tls) const net::TlsContext context(*listener.tls);
+    }
+    fmt::print("{} is valid\n", file);
+  });
+}
+
+int run_command(int argc, char** argv) {
+  CLI::App app("A load balancer that steers requests around blocked backends", "sidestep");
+  app.set_version_flag("--version", "sidestep " SIDESTEP_VERSION);
+  app.require_subcommand(0, 1);
+  RunOptions options;
+  add_run(app, options);
+  add_check(app, options.file);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  fmt::print(stderr, "{}", app.help());
+  return 2;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    return run_command(argc, argv);
+  } catch (const config::Invalid& mistakes) {
+    std::fprintf(stderr, "%s\n", mistakes.what());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "sidestep: %s\n", error.what());
+  }
+  return 1;
+}

@@ -1,0 +1,98 @@
+#include "daemon/pool.hpp"
+
+#include <algorithm>
+
+#include "daemon/listed_source.hpp"
+#include "net/crypto.hpp"
+
+namespace sidestep::daemon {
+
+BackendContexts::BackendContexts(const std::vector<core::PoolSettings>& pools) {
+  for (const auto& pool : pools) {
+    for (const auto& backend : pool.backends) {
+      if (!backend.tls || find(*backend.tls)) continue;
+      contexts_.emplace_back(*backend.tls, std::make_shared<net::TlsContext>(*backend.tls));
+    }
+  }
+}
+
+std::shared_ptr<const net::TlsContext> BackendContexts::find(
+    const base::BackendTls& settings) const {
+  for (const auto& [known, context] : contexts_) {
+    if (known == settings) return context;
+  }
+  return nullptr;
+}
+
+Pool::Pool(const Surroundings& surroundings, const std::string& name)
+    : surroundings(surroundings), watcher_(surroundings.main, name, surroundings.fleet.size()) {}
+
+void Pool::configure(const core::PoolSettings& settings, const core::Timeouts& timeouts,
+                     std::shared_ptr<const BackendContexts> contexts) {
+  if (source_ && settings.spawn.has_value() != settings_.spawn.has_value()) {
+    replaced_.push_back({std::move(source_), surroundings.main.now() + timeouts.drain});
+  }
+  settings_ = settings;
+  timeouts_ = timeouts;
+  contexts_ = std::move(contexts);
+  if (!source_) source_ = std::make_unique<ListedSource>(*this);
+  source_->configure();
+}
+
+void Pool::sweep() {
+  std::erase_if(replaced_, [this](const Replaced& replaced) {
+    if (surroundings.main.now() < replaced.deadline && is_busy()) return false;
+    replaced.source->stop();
+    return replaced.source->has_stopped();
+  });
+}
+
+void Pool::stop() {
+  source_->stop();
+  for (const Replaced& replaced : replaced_) replaced.source->stop();
+}
+
+bool Pool::has_stopped() const {
+  return source_->has_stopped() && std::ranges::all_of(replaced_, [](const Replaced& replaced) {
+           return replaced.source->has_stopped();
+         });
+}
+
+bool Pool::is_busy() const {
+  const auto report = balancer().report(surroundings.main.now());
+  return report.queued > 0 || std::ranges::any_of(report.backends, [](const auto& backend) {
+           return backend.in_flight + backend.tunnels > 0;
+         });
+}
+
+std::shared_ptr<transport::Backend> Pool::make_backend(const std::string& name) const {
+  const auto signature = net::hmac_sha256(surroundings.secret, settings_.name + '\n' + name);
+  // One more set of connections than there are workers, for this thread's checks and probes.
+  return std::make_shared<transport::Backend>(name, net::to_hex(signature.substr(0, 16)),
+                                              surroundings.fleet.size() + 1);
+}
+
+transport::Way Pool::make_way(const core::BackendSettings& backend,
+                              std::vector<net::SocketAddress> addresses) const {
+  const base::Address& address = backend.address;
+  transport::Way way{
+      .addresses = std::move(addresses),
+      .authority = address.is_unix() ? "localhost" : address.text(),
+      .protocol = settings_.protocol,
+      .connect_timeout = timeouts_.connect,
+      .keep_alive = settings_.keep_alive,
+  };
+  if (backend.tls) {
+    way.tls = contexts_->find(*backend.tls);
+    way.server_name = backend.tls->server_name;
+    if (way.server_name.empty()) way.server_name = address.is_unix() ? "localhost" : address.host;
+  }
+  return way;
+}
+
+void Pool::set_members(std::vector<balance::Member> members) {
+  members_ = std::move(members);
+  watcher_.configure(settings_, members_);
+}
+
+}  // namespace sidestep::daemon

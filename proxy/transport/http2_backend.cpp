@@ -1,0 +1,67 @@
+#include "transport/http2_backend.hpp"
+
+#include "transport/worker.hpp"
+
+namespace sidestep::transport {
+
+http::Stream& Http2Backend::open(Worker& worker, Backend& backend, http::Stream& listener) {
+  auto& shared = backend.connections(worker.index).shared;
+  for (Http2Backend& connection : shared) {
+    if (!connection.is_retired() && connection.http2_.has_room()) {
+      return connection.http2_.open(listener);
+    }
+  }
+  auto& connection = *new Http2Backend(worker, backend);
+  shared.push_front(connection);
+  connection.dial(core::Protocol::http2);
+  return connection.http2_.open(listener);
+}
+
+Http2Backend::Http2Backend(Worker& worker, Backend& backend)
+    : BackendConnection(worker, backend),
+      http2_(*this, destination_ && destination_->tls,
+             destination_ ? destination_->authority : "") {}
+
+void Http2Backend::lose(http::Reset reason, std::string_view cause) {
+  base::Link<Http2Backend>::unlink();
+  if (is_idle()) say_goodbye();
+  close();
+  http2_.lose(reason, cause);
+}
+
+void Http2Backend::rested() {
+  if (!http2_.has_live_streams()) lose(http::Reset::cancelled, {});
+}
+
+void Http2Backend::received(std::string_view bytes) {
+  if (!http2_.consume(bytes)) return lose(http::Reset::malformed, "bytes that are not HTTP/2");
+  schedule();
+}
+
+void Http2Backend::ended(bool) {
+  lose(http::Reset::closed, "the connection closed");
+}
+
+void Http2Backend::write_failed(std::string_view cause) {
+  // What the backend sent before it closed is still to be read.
+  base::Link<Http2Backend>::unlink();
+  if (!is_connected()) failed(cause);
+}
+
+void Http2Backend::flushing() {
+  if (!is_connected()) return;
+  if (!is_full() && !http2_.produce(output(), round_size)) {
+    return lose(http::Reset::closed, "HTTP/2 failed");
+  }
+  loop().set(*this, is_idle() ? destination_->keep_alive : worker().timeouts.silence);
+}
+
+void Http2Backend::flushed() {
+  if (!is_connected()) return;
+  if (http2_.is_over() || (is_idle() && is_retired())) {
+    return lose(http::Reset::closed, "the backend ended the HTTP/2 connection");
+  }
+  if (http2_.wants_to_write()) schedule();
+}
+
+}  // namespace sidestep::transport
