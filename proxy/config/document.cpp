@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <sstream>
 #include <unordered_map>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -17,8 +18,6 @@ namespace {
 constexpr size_t max_depth = 32;
 constexpr size_t max_values = 500'000;
 constexpr size_t max_expanded_text = 16 * mebibyte;
-// yaml-cpp scans to the closing bracket before it reports anything, at 200 bytes for each.
-constexpr ptrdiff_t max_brackets = 100'000;
 
 Place place_of(const YAML::Mark& mark) {
   return {std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1};
@@ -183,6 +182,27 @@ void blame_tabs(std::string_view text, int failed_line, Mistakes& mistakes) {
   mistakes.throw_if_any();
 }
 
+// Text copied from a web page can have these in place of spaces. They are fine in a value.
+void suspect_no_break_space(std::string_view text, Mistakes& mistakes) {
+  for (int number = 1; !text.empty(); ++number) {
+    const auto line = base::take_until(text, '\n');
+    const size_t at = line.find("\u00a0");
+    if (at == line.npos || line.find('#') < at) continue;
+    if (at > 0 && line[at - 1] != ' ' && line[at - 1] != ':' && line[at - 1] != '-') continue;
+    mistakes.suspect({number, static_cast<int>(at) + 1},
+                     "this is a no-break space (U+00A0), which YAML does not take for a space");
+    return;
+  }
+}
+
+// yaml-cpp does not take a lone CR for a line break, as YAML does, and it overlooks an unclosed
+// quote if the text ends with a line break.
+std::string for_parser(std::string text) {
+  if (text.find('\n') == text.npos) std::ranges::replace(text, '\r', '\n');
+  if (text.ends_with('\n')) text += '#';
+  return text;
+}
+
 std::string explain(const YAML::Exception& error) {
   namespace said = YAML::ErrorMsg;
   const std::string& message = error.msg;
@@ -201,6 +221,7 @@ std::string explain(const YAML::Exception& error) {
     return "unexpected colon; check the indentation and the line above, and quote text that has "
            "\": \" in it";
   }
+  if (message == said::UNKNOWN_TOKEN) return "YAML text cannot start with this character unquoted";
   return "not valid YAML: " + message;
 }
 
@@ -210,11 +231,13 @@ Document parse_document(std::string_view text, Mistakes& mistakes) {
   if (text.size() > max_file_size) {
     mistakes.stop({}, fmt::format("larger than {} MiB", max_file_size / mebibyte));
   }
-  if (std::ranges::count(text, '[') + std::ranges::count(text, '{') > max_brackets) {
-    mistakes.stop({}, fmt::format("more than {} opening brackets", max_brackets));
+  // yaml-cpp holds all that is inside a bracket in memory before it reports the first value.
+  const auto is_mark = [](char c) { return c == '[' || c == '{' || c == ',' || c == ':'; };
+  if (std::cmp_greater(std::ranges::count_if(text, is_mark), max_values)) {
+    mistakes.stop({}, fmt::format("more than {} opening brackets, commas and colons", max_values));
   }
-  // yaml-cpp overlooks an unclosed quote if the text ends with a line break.
-  std::istringstream input(std::string(text) + (text.ends_with('\n') ? "#" : ""));
+  suspect_no_break_space(text, mistakes);
+  std::istringstream input(for_parser(std::string(text)));
   Document nodes;
   TreeBuilder builder(nodes, mistakes);
   try {

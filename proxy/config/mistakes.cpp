@@ -52,7 +52,7 @@ void Mistakes::stop(Place place, std::string message) {
 }
 
 void Mistakes::throw_if_any() const {
-  if (!found_.empty()) throw Invalid(report());
+  if (count_ > 0) throw Invalid(report());
 }
 
 std::string Mistakes::report() const {

@@ -25,6 +25,8 @@ class Mistakes {
   void add(Place place, std::string message);
   // For a mistake after which nothing more can be read.
   [[noreturn]] void stop(Place place, std::string message);
+  // A likely cause, which is reported only along with a mistake.
+  void suspect(Place place, std::string message) { found_.emplace(place, std::move(message)); }
   void throw_if_any() const;
 
   // Calls to `add` so far. Comparing two counts tells whether the part between them was sound.

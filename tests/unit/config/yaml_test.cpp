@@ -12,6 +12,7 @@ BOOST_AUTO_TEST_SUITE(yaml)
 BOOST_AUTO_TEST_CASE(files_load_however_editors_save_them) {
   for (const std::string text :
        {"\xef\xbb\xbflisteners: 80\r\nroutes:\r\n  respond:\r\n    body: a\r\n",
+        "listeners: 80\rroutes: {respond: {body: a}}\rx-a: \u00a0\r",
         "%YAML 1.2\n---\nlisteners: 80\nroutes: {respond: {body: !!str a}}\n...\n",
         "listeners:\t80\t# a\n\t\nroutes: {respond: {body: a}}\n---\n",
         "{\n\t\"listeners\":[80],\n\t\"routes\":[{\"respond\":{\"body\":\"a\"}}]\n}"}) {
@@ -49,6 +50,7 @@ BOOST_AUTO_TEST_CASE(broken_yaml_is_explained) {
       {"a: *.example.com", "1:4: no anchor of this name"},
       {"a: [::1]:80", "quote text that starts with"},
       {"a: 1\nb: \"x\nc: 3\n", "2:1: a quote that opens after this point is never closed"},
+      {"a:\u00a01\nb: 2", "1:3: this is a no-break space"},
       {"a: !env B", "1:4: unknown tag"},
       {"a: {{ b }}", "1:5: expected a key"}};
   for (const auto& [text, message] : cases) {
@@ -62,7 +64,8 @@ BOOST_AUTO_TEST_CASE(limits_are_enforced) {
   };
   BOOST_TEST(mistakes_in(nested(32)) == "");
   BOOST_TEST(contains(mistakes_in(nested(33)), "nested more than 32 deep"));
-  BOOST_TEST(mistakes_in(std::string(100'001, '[')) == "c.yaml: more than 100000 opening brackets");
+  BOOST_TEST(mistakes_in(std::string(500'001, '[')) ==
+             "c.yaml: more than 500000 opening brackets, commas and colons");
   BOOST_TEST(mistakes_in(std::string((4 << 20) + 1, ' ')) == "c.yaml: larger than 4 MiB");
 
   const auto doubled = [](const std::string& seed, int times) {
