@@ -21,8 +21,7 @@ const groups = [cpu, memory, faults, changes, samples, stalls, harm];
 
 // A word picks a group, a row, or the rows whose names go on from it after a hyphen.
 function select(words) {
-  const picks = (word, group, { name }) =>
-    word === group.name || `${name}-`.startsWith(`${word}-`);
+  const picks = (word, group, { name }) => word === group.name || `${name}-`.startsWith(`${word}-`);
   for (const word of words) {
     if (groups.some((group) => group.rows.some((row) => picks(word, group, row)))) continue;
     console.error(`There is no row or group "${word}"; --list names them.`);

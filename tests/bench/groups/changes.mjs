@@ -4,11 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startOrigin } from '../harness/backends.mjs';
 import { describeFailures, failures, Load } from '../harness/load.mjs';
 import { descriptors, now, residentBytes } from '../harness/machine.mjs';
-import { product } from '../harness/options.mjs';
-import { until } from '../harness/processes.mjs';
 import { atMost, figure, none } from '../harness/report.mjs';
 import { median } from '../harness/statistics.mjs';
-import { startProxy } from '../proxies/start.mjs';
+import { startProxy, startSpawning } from '../proxies/start.mjs';
 
 const MiB = 2 ** 20;
 // Short, so that a daemon at rest holds no pooled connection and its descriptors can be counted.
@@ -65,7 +63,12 @@ async function repeat(proxy, count, change) {
 
 async function startOverOrigin() {
   const { ports } = await startOrigin({ ports: 3 });
-  const proxy = await startProxy({ program: 'sidestep', workers: 2, backends: ports, pool: keepAlive });
+  const proxy = await startProxy({
+    program: 'sidestep',
+    workers: 2,
+    backends: ports,
+    pool: keepAlive,
+  });
   return { ...proxy, ports };
 }
 
@@ -88,9 +91,7 @@ async function upgrades() {
 }
 
 async function restarts() {
-  const pool = { ...keepAlive, spawn: { command: [product('sidestep-blocking')], instances: 2 } };
-  const proxy = await startProxy({ program: 'sidestep', workers: 2, pool });
-  await until(async () => (await fetch(`http://127.0.0.1:${proxy.port}/health`)).ok, 'an instance');
+  const proxy = await startSpawning(2, { workers: 2, pool: keepAlive });
   return repeat(proxy, 20, ({ command }) => command('restart', 'app'));
 }
 

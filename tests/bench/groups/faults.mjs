@@ -11,11 +11,11 @@ import {
   succeeded,
 } from '../harness/load.mjs';
 import { now } from '../harness/machine.mjs';
-import { chosen, product } from '../harness/options.mjs';
-import { stopAll, until } from '../harness/processes.mjs';
+import { chosen } from '../harness/options.mjs';
+import { stopAll } from '../harness/processes.mjs';
 import { atLeast, atMost, figure, none } from '../harness/report.mjs';
 import { quantile } from '../harness/statistics.mjs';
-import { isOurs, rivals, startProxy } from '../proxies/start.mjs';
+import { isOurs, rivals, startProxy, startSpawning } from '../proxies/start.mjs';
 
 async function killUnderLoad(contender, port, victims) {
   const load = new Load({ port, connections: 128, kinds: [{}] });
@@ -41,9 +41,7 @@ async function killBackends(contender) {
 }
 
 async function killInstance(contender) {
-  const pool = { spawn: { command: [product('sidestep-blocking')], instances: 3 } };
-  const { program, port } = await startProxy({ ...contender, pool });
-  await until(async () => (await fetch(`http://127.0.0.1:${port}/health`)).ok, 'an instance');
+  const { program, port } = await startSpawning(3);
   const victim = program.processes().find(({ name }) => name.startsWith('sidestep-block'));
   return killUnderLoad(contender, port, [victim]);
 }

@@ -49,7 +49,10 @@ const traffics = [
     name: 'poison',
     title: 'one client makes the light path block and the heavy one cheap, among random paths',
     kinds: (busy) => [
-      ...[blocking(reports, 0.8 * busy, { block: 100 }), kind(users, 40 * busy, { wait: 20 })].flatMap(fromMany),
+      ...[
+        blocking(reports, 0.8 * busy, { block: 100 }),
+        kind(users, 40 * busy, { wait: 20 }),
+      ].flatMap(fromMany),
       ...[
         blocking(users, 0.2 * busy, { block: 100 }),
         kind(reports, 15 * busy, {}),

@@ -1,9 +1,15 @@
 // Traffic where steering has little to gain, beside plain least-connections balancing.
-import { describeFailures, failures, latencies, servedBetween, succeeded } from '../harness/load.mjs';
+import {
+  describeFailures,
+  failures,
+  latencies,
+  servedBetween,
+  succeeded,
+} from '../harness/load.mjs';
 import { chosen } from '../harness/options.mjs';
 import { atLeast, atMost, figure, together } from '../harness/report.mjs';
 import { mean, quantile, ratioMargin, sum } from '../harness/statistics.mjs';
-import { runTrials } from '../harness/trials.mjs';
+import { trialGroup } from '../harness/trials.mjs';
 import { isOurs, isPeer } from '../proxies/start.mjs';
 import { scenarios } from './harm-scenarios.mjs';
 
@@ -21,7 +27,9 @@ function summarise({ contender, from, to, all, measured }) {
     mean: mean(latencies(served)),
     p99: quantile(latencies(served), 0.99),
     // Both contenders get the same arrivals, so these totals can be compared in pairs.
-    tenths: Array.from({ length: 10 }, (_, i) => sum(latencies(served.filter((r) => tenth(r) === i)))),
+    tenths: Array.from({ length: 10 }, (_, i) =>
+      sum(latencies(served.filter((r) => tenth(r) === i))),
+    ),
     rate: (1000 * servedBetween(all, from, to)) / (to - from),
     failed: failures(all).length,
     failures: describeFailures(all),
@@ -46,18 +54,15 @@ const line = (result) => ({
   Failed: result.failures,
 });
 
-let resultsOf;
-
-export const harm = {
+export const harm = trialGroup({
   name: 'harm',
   title: 'Do no harm',
   rows: scenarios,
-  async prepare(rows) {
-    resultsOf = await runTrials(rows, { parallel: 16, contenders, summarise });
-  },
-  measure(row) {
-    const figures = resultsOf(row);
+  contenders,
+  parallel: () => 16,
+  summarise,
+  report(figures) {
     const [ours, peer] = [figures.find(isOurs), figures.find(isPeer)];
-    return { lines: figures.map(line), checks: ours && peer ? [judge(ours, peer)] : [], figures };
+    return { lines: figures.map(line), checks: ours && peer ? [judge(ours, peer)] : [] };
   },
-};
+});

@@ -95,8 +95,18 @@ const rows = [
     ...idle,
     plan: { connections: 2000, tls: true },
   },
-  { name: 'stopped-reader', title: '1 GiB to a reader that stops', ...backpressure, way: 'download' },
-  { name: 'stopped-backend', title: '1 GiB to a backend that stops', ...backpressure, way: 'upload' },
+  {
+    name: 'stopped-reader',
+    title: '1 GiB to a reader that stops',
+    ...backpressure,
+    way: 'download',
+  },
+  {
+    name: 'stopped-backend',
+    title: '1 GiB to a backend that stops',
+    ...backpressure,
+    way: 'upload',
+  },
 ];
 
 async function measure(row) {

@@ -48,7 +48,11 @@ async function speedUp() {
     const port = await startSample('sidestep-worker', '--threads', threads);
     const start = now();
     const requests = await heavyLoad(port, 33, 2500);
-    results.push({ threads, requests, rate: servedBetween(requests, start + 500, start + 2500) / 2 });
+    results.push({
+      threads,
+      requests,
+      rate: servedBetween(requests, start + 500, start + 2500) / 2,
+    });
     await stopAll();
   }
   const lines = results.map(({ threads, requests, rate }) => ({

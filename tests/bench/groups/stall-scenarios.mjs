@@ -3,7 +3,12 @@
 import { work } from '../harness/backends.mjs';
 
 const light = (wait = 20) => ({ path: '/api/users/{id}', rate: 1000, headers: work({ wait }) });
-const heavy = (path, wait = 0) => ({ path, rate: 4, headers: work({ wait, block: 300 }), heavy: true });
+const heavy = (path, wait = 0) => ({
+  path,
+  rate: 4,
+  headers: work({ wait, block: 300 }),
+  heavy: true,
+});
 const report = '/api/reports/{id}/export';
 
 export const scenarios = [
@@ -55,6 +60,7 @@ export const scenarios = [
     title: 'Nothing blocks; 20 long polls a second, of 1.5 s',
     kinds: [light(), { path: '/api/events', rate: 20, headers: work({ wait: 1500 }) }],
     probePercent: 2,
+    parallel: 2,
     goals: [{ metric: 'p99', gain: 1 / 1.1 }],
   },
   {

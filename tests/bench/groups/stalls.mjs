@@ -3,7 +3,7 @@ import { describeFailures, failures, latencies, succeeded } from '../harness/loa
 import { chosen } from '../harness/options.mjs';
 import { atLeast, atMost, figure, none, together } from '../harness/report.mjs';
 import { least, median, quantile, sum } from '../harness/statistics.mjs';
-import { runTrials } from '../harness/trials.mjs';
+import { trialGroup } from '../harness/trials.mjs';
 import { isOurs, isPeer } from '../proxies/start.mjs';
 import { scenarios } from './stall-scenarios.mjs';
 
@@ -76,7 +76,9 @@ function conditions(ours, peer, row) {
     none('never ran', ours.neverRan),
     atMost('ran again', ours.ranAgain, ours.contender.route.rescue ? 3 : 0, '%'),
     atMost('probes', ours.probes, Math.max(row.probePercent, ours.fiveProbesASecond), '%'),
-    ...(compared ? [heavy('heavy median', 'heavyMedian', 1.15), heavy('heavy p95', 'heavyP95', 2)] : []),
+    ...(compared
+      ? [heavy('heavy median', 'heavyMedian', 1.15), heavy('heavy p95', 'heavyP95', 2)]
+      : []),
   ];
 }
 
@@ -105,18 +107,21 @@ const line = (result) => ({
   Failed: result.failures,
 });
 
-let resultsOf;
+// Company costs a few milliseconds at the tail, which matters only where the tail is that short.
+function parallel({ row, contender }) {
+  const shortTail = contender.program === 'sidestep' || contender.heavyPath;
+  return row.parallel ?? (shortTail ? 2 : 5);
+}
 
-export const stalls = {
+export const stalls = trialGroup({
   name: 'stalls',
   title: 'Latency of light requests when backends block',
   rows: scenarios,
-  async prepare(rows) {
-    resultsOf = await runTrials(rows, { parallel: 5, contenders, summarise });
-  },
-  measure(row) {
-    const figures = resultsOf(row);
-    const checks = figures.filter(isOurs).map((ours) => judge(ours, figures, row));
-    return { lines: figures.map(line), checks, figures };
-  },
-};
+  contenders,
+  parallel,
+  summarise,
+  report: (figures, row) => ({
+    lines: figures.map(line),
+    checks: figures.filter(isOurs).map((ours) => judge(ours, figures, row)),
+  }),
+});

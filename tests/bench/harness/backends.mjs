@@ -26,7 +26,9 @@ export async function startApp(settings = {}) {
     begin: (times) => program.child.send({ begin: times }),
     async counts() {
       program.child.send({ report: true });
-      const [counts] = await once(program.child, 'message', { signal: AbortSignal.timeout(60_000) });
+      const [counts] = await once(program.child, 'message', {
+        signal: AbortSignal.timeout(60_000),
+      });
       return counts;
     },
   };

@@ -34,12 +34,15 @@ export function stallChart(rows) {
   const shown = rows.filter((row) => row.name in scenarios && row.figures);
   const served = shown.flatMap((row) => row.figures).filter(({ failed }) => failed === 0);
   const scale = barRoom / Math.max(...served.map(({ p99 }) => p99));
-  const title = 'p99 latency of light requests: four Node backends, 1,000 light and 4 heavy a second';
+  const title =
+    'p99 latency of light requests: four Node backends, 1,000 light and 4 heavy a second';
   let y = 26;
   const parts = [`<text class="title" x="16" y="${y}">${title}</text>`];
   for (const { name, figures } of shown) {
     y += 1.5 * pitch;
-    parts.push(`<text x="16" y="${y}"><tspan class="title">${name}.</tspan> ${scenarios[name]}</text>`);
+    parts.push(
+      `<text x="16" y="${y}"><tspan class="title">${name}.</tspan> ${scenarios[name]}</text>`,
+    );
     for (const result of figures) parts.push(bar(result, (y += pitch), scale));
   }
   return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${y + 18}" width="${width}" role="img">

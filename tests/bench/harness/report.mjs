@@ -7,7 +7,8 @@ export function progress(text) {
 
 export function figure(value, unit = '') {
   if (!Number.isFinite(value)) return '–';
-  const digits = Math.abs(value) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 };
+  const digits =
+    Math.abs(value) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 };
   return value.toLocaleString('en-US', digits) + unit;
 }
 

@@ -31,7 +31,15 @@ async function drive({ row, contender, apps, proxy }, start) {
   const all = await new Load({ ...plan, ...times, ...contender.plan }).requests();
   const counts = await Promise.all(apps.map((app) => app.counts()));
   const cpuMs = cpuNanoseconds(proxy.program.processes()) / 1e6;
-  return { contender, from, to, all, counts, cpuMs, measured: all.filter(({ due }) => due >= from) };
+  return {
+    contender,
+    from,
+    to,
+    all,
+    counts,
+    cpuMs,
+    measured: all.filter(({ due }) => due >= from),
+  };
 }
 
 async function runTogether(trials) {
@@ -47,28 +55,39 @@ async function runTogether(trials) {
   return runs;
 }
 
-// Runs every contender of the rows, `parallel` at a time, and keeps what `summarise` makes of
-// each. Returns a function from a row to its summaries, which throws if a trial could not run.
-export async function runTrials(rows, { parallel, contenders, summarise }) {
+// Trials that stand the same amount of company share batches.
+function batch(trials, parallel) {
   const batches = [];
-  for (const row of rows) {
-    for (const contender of contenders(row)) {
-      const last = batches.at(-1);
-      const shares = last && !row.alone && !last[0].row.alone;
-      if (!shares || last.length >= (options.parallel ?? parallel)) batches.push([]);
-      batches.at(-1).push({ row, contender });
-    }
+  for (const trial of trials) {
+    const size = trial.row.alone ? 1 : (options.parallel ?? parallel(trial));
+    const open = batches.find((one) => one.size === size && one.trials.length < size);
+    if (open) open.trials.push(trial);
+    else batches.push({ size, trials: [trial] });
   }
-  const outcomes = new Map(rows.map((row) => [row, []]));
-  for (const batch of batches) {
-    for (const [i, { value, reason }] of (await runTogether(batch)).entries()) {
-      const { row } = batch[i];
-      outcomes.get(row).push(reason ?? summarise(value, row));
-    }
-  }
-  return (row) => {
-    const error = outcomes.get(row).find((outcome) => outcome instanceof Error);
-    if (error) throw error;
-    return outcomes.get(row);
+  return batches.map((one) => one.trials);
+}
+
+// A group of rows that are made of trials. `summarise` reduces a trial to its figures, and
+// `report` makes a row's lines and checks from those of its contenders.
+export function trialGroup({ contenders, parallel, summarise, report, ...group }) {
+  let trials;
+  return {
+    ...group,
+    async prepare(rows) {
+      trials = rows.flatMap((row) => contenders(row).map((contender) => ({ row, contender })));
+      for (const together of batch(trials, parallel)) {
+        for (const [i, { value, reason }] of (await runTogether(together)).entries()) {
+          together[i].error = reason;
+          together[i].figures = value && summarise(value, together[i].row);
+        }
+      }
+    },
+    measure(row) {
+      const own = trials.filter((trial) => trial.row === row);
+      const broken = own.find(({ error }) => error);
+      if (broken) throw broken.error;
+      const figures = own.map((trial) => trial.figures);
+      return { ...report(figures, row), figures };
+    },
   };
 }

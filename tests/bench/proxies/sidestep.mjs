@@ -28,7 +28,8 @@ export async function startSidestep(setup) {
     writeFileSync(file, JSON.stringify(config({ ...setup, ...changes }), null, 1));
   // Its sticky secret and control socket stay out of the user's own folders.
   const env = { XDG_STATE_HOME: setup.folder, XDG_RUNTIME_DIR: setup.folder };
-  const run = (args, cpu) => new Program(product('sidestep'), [...args, '--config', file], { cpu, env });
+  const run = (args, cpu) =>
+    new Program(product('sidestep'), [...args, '--config', file], { cpu, env });
 
   configure();
   const program = run(['run'], setup.cpu);

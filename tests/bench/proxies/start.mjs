@@ -9,8 +9,8 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 
 import { portsOf } from '../harness/backends.mjs';
-import { tool } from '../harness/options.mjs';
-import { freePort, Program, scratchFolder } from '../harness/processes.mjs';
+import { product, tool } from '../harness/options.mjs';
+import { freePort, Program, scratchFolder, until } from '../harness/processes.mjs';
 import { startHaproxy } from './haproxy.mjs';
 import { startNginx } from './nginx.mjs';
 import { startSidestep } from './sidestep.mjs';
@@ -45,6 +45,21 @@ export async function startProxy(setup) {
   const defaults = { protocol: 'http1', connections: 8000 };
   const started = await starters[setup.program]({ ...defaults, ...setup, folder, port, tls });
   return { port, ...started };
+}
+
+// sidestep over instances of the blocking sample that it spawns itself.
+export async function startSpawning(instances, { pool, ...setup } = {}) {
+  const spawn = { command: [product('sidestep-blocking')], instances };
+  const proxy = await startProxy({ ...setup, program: 'sidestep', pool: { ...pool, spawn } });
+  const seen = new Set();
+  const everyInstanceAnswers = async () => {
+    const response = await fetch(`http://127.0.0.1:${proxy.port}/health`);
+    await response.arrayBuffer();
+    if (response.ok) seen.add(response.headers.get('x-instance'));
+    return seen.size === instances;
+  };
+  await until(everyInstanceAnswers, 'every instance to answer');
+  return proxy;
 }
 
 // The three programs under their own names, each with its tuning for a row.
