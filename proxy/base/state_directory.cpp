@@ -9,15 +9,11 @@
 #include "base/text.hpp"
 
 namespace sidestep::base {
-namespace {
 
-// The XDG specification says to ignore a relative path.
 std::string_view absolute_path_in(const char* variable) {
   const char* value = std::getenv(variable);
   return value && *value == '/' ? value : "";
 }
-
-}  // namespace
 
 std::string state_directory() {
   if (auto list = absolute_path_in("STATE_DIRECTORY"); !list.empty()) {

@@ -49,11 +49,13 @@ Daemon::Daemon(config::Config config)
     : main_(worker_count(config), net::Loop::Timers::precise),
       fleet_(main_.index),
       pools_(main_, fleet_, sticky_secret(config)),
+      control_(main_, sockets_, config),
       stop_timer_(main_, [this] { continue_stopping(); }),
-      hang_up_(main_, SIGHUP, [this] { reload_on_signal(); }),
+      hang_up_(main_, SIGHUP, [this] { reload_and_tell({}); }),
       terminate_(main_, SIGTERM, [this] { stop(); }),
       interrupt_(main_, SIGINT, [this] { stop(); }) {
   apply(std::move(config));
+  add_commands();
 }
 
 Daemon::~Daemon() {
@@ -63,6 +65,7 @@ Daemon::~Daemon() {
 }
 
 void Daemon::run() {
+  control_.open();
   base::log("ready");
   main_.run();
 }
@@ -71,7 +74,7 @@ void Daemon::apply(config::Config config) {
   // All that can fail comes first.
   const size_t max_connections = connection_limit(config);
   const auto contexts = std::make_shared<const BackendContexts>(config.pools);
-  Listeners listeners(config.listeners, listeners_);
+  Listeners listeners(config.listeners, listeners_, sockets_);
 
   pools_.configure(config, contexts);
   plan_ = make_plan(config, pools_, listeners.https_port(), plan_.get());
@@ -99,13 +102,19 @@ void Daemon::reload() {
   base::log("reloaded {}", config_.file);
 }
 
-void Daemon::reload_on_signal() {
+void Daemon::add_commands() {
+  control_.add("reload", [this](const Words&, const auto& reply) { reload_and_tell(reply); });
+}
+
+void Daemon::reload_and_tell(const Control::Reply& reply) {
   try {
     reload();
+    reply.succeed("reloaded " + config_.file);
   } catch (const std::runtime_error& error) {
     for (std::string_view lines = error.what(); !lines.empty();) {
       base::log("reload failed, the old config stays: {}", base::take_until(lines, '\n'));
     }
+    reply.fail(fmt::format("reload failed, the old config stays:\n{}", error.what()));
   }
 }
 
@@ -117,6 +126,7 @@ void Daemon::stop() {
   stop_deadline_ = main_.now() + config_.timeouts.drain;
   fleet_.accept_at({}, 0);
   listeners_ = {};
+  control_.close();
   fleet_.for_each([](transport::Worker& worker, core::Proxy&) { worker.drain(); });
   base::log("stopping: draining {} connections", fleet_.client_count());
   continue_stopping();

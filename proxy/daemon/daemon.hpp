@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "config/config.hpp"
+#include "daemon/control.hpp"
 #include "daemon/listeners.hpp"
 #include "daemon/pools.hpp"
 #include "transport/fleet.hpp"
@@ -28,13 +29,16 @@ class Daemon {
 
  private:
   void apply(config::Config config);
-  void reload_on_signal();
+  void add_commands();
+  void reload_and_tell(const Control::Reply& reply);
   void continue_stopping();
 
   config::Config config_;
   transport::Worker main_;
   transport::Fleet fleet_;
   Pools pools_;
+  Sockets sockets_;
+  Control control_;
   Listeners listeners_;
   std::shared_ptr<const core::Plan> plan_;
   base::Time stop_deadline_ = base::never;

@@ -3,32 +3,26 @@
 #include <algorithm>
 
 #include "base/log.hpp"
-#include "net/socket_address.hpp"
 
 namespace sidestep::daemon {
 
-Listeners::Listeners(const std::vector<config::Listener>& settings, const Listeners& before) {
+Listeners::Listeners(const std::vector<config::Listener>& settings, const Listeners& before,
+                     Sockets& source) {
   for (const config::Listener& listener : settings) {
     auto entrance = std::make_shared<transport::Entrance>();
     entrance->proxy_protocol = listener.proxy_protocol;
     if (listener.tls) entrance->tls = std::make_shared<net::TlsContext>(*listener.tls);
 
     const auto kept = std::ranges::find_if(before.sockets_, [&](const auto& socket) {
-      return socket->configured == listener.address && !has(socket);
+      return socket->key == Sockets::key_of("listener", listener.address) && !has(socket);
     });
-    if (kept != before.sockets_.end()) {
-      sockets_.push_back(*kept);
-    } else {
-      auto descriptor = net::listen_on(listener.address);
-      const auto bound = net::SocketAddress::of(descriptor.get()).address();
-      sockets_.push_back(
-          std::make_shared<Socket>(Socket{listener.address, bound, std::move(descriptor)}));
-    }
+    sockets_.push_back(kept != before.sockets_.end() ? *kept
+                                                     : source.open("listener", listener.address));
     doors_.push_back({sockets_.back()->descriptor.get(), std::move(entrance)});
   }
 }
 
-bool Listeners::has(const std::shared_ptr<Socket>& socket) const {
+bool Listeners::has(const Sockets::Shared& socket) const {
   return std::ranges::find(sockets_, socket) != sockets_.end();
 }
 

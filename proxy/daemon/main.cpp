@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "config/load.hpp"
+#include "daemon/control_client.hpp"
 #include "daemon/daemon.hpp"
 
 namespace {
@@ -59,6 +60,23 @@ void add_check(CLI::App& app, std::string& file) {
   });
 }
 
+// A command for a running daemon. `arguments` is called once the command line has been read.
+CLI::App* add_control_command(CLI::App& app, const std::string& name, const std::string& help,
+                              const std::function<std::vector<std::string>()>& arguments = {}) {
+  auto* const command = app.add_subcommand(name, help);
+  const auto addressee = std::make_shared<sidestep::daemon::Addressee>();
+  auto* const file =
+      command->add_option("-c,--config", addressee->config_file, "The daemon's config file");
+  command->add_option("--socket", addressee->socket, "The daemon's control socket")
+      ->type_name("PATH")
+      ->excludes(file->type_name("FILE"));
+  return command->callback([=] {
+    auto words = arguments ? arguments() : std::vector<std::string>();
+    words.insert(words.begin(), name);
+    sidestep::daemon::command_daemon(*addressee, words);
+  });
+}
+
 int run_command(int argc, char** argv) {
   CLI::App app("A load balancer that steers requests around blocked backends", "sidestep");
   app.set_version_flag("--version", "sidestep " SIDESTEP_VERSION);
@@ -66,6 +84,7 @@ int run_command(int argc, char** argv) {
   RunOptions options;
   add_run(app, options);
   add_check(app, options.file);
+  add_control_command(app, "reload", "Have the daemon read its config file again");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -8,13 +8,23 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "net/socket_address.hpp"
-
 namespace sidestep::net {
 namespace {
 
 constexpr int backlog = 65535;  // The kernel cuts it down to net.core.somaxconn.
 constexpr unsigned largest_batch = 256;
+
+void remove_abandoned_socket(const std::string& path) {
+  struct stat status{};
+  if (lstat(path.c_str(), &status) != 0 || !S_ISSOCK(status.st_mode)) return;
+  const base::Descriptor test(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  const auto address = SocketAddress::from_path(path);
+  if (connect(test.get(), address.get(), address.size) != 0 && errno == ECONNREFUSED) {
+    unlink(path.c_str());
+  }
+}
+
+}  // namespace
 
 SocketAddress local_address(const base::Address& address) {
   if (address.is_unix()) return SocketAddress::from_path(address.path);
@@ -32,18 +42,6 @@ SocketAddress local_address(const base::Address& address) {
   std::memcpy(&local.storage, chosen->ai_addr, chosen->ai_addrlen);
   return local;
 }
-
-void remove_abandoned_socket(const std::string& path) {
-  struct stat status{};
-  if (lstat(path.c_str(), &status) != 0 || !S_ISSOCK(status.st_mode)) return;
-  const base::Descriptor test(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  const auto address = SocketAddress::from_path(path);
-  if (connect(test.get(), address.get(), address.size) != 0 && errno == ECONNREFUSED) {
-    unlink(path.c_str());
-  }
-}
-
-}  // namespace
 
 base::Descriptor listen_on(const base::Address& address) {
   const SocketAddress local = local_address(address);

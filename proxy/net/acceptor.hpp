@@ -5,11 +5,15 @@
 #include "base/address.hpp"
 #include "base/descriptor.hpp"
 #include "net/loop.hpp"
+#include "net/socket_address.hpp"
 
 namespace sidestep::net {
 
-// Binds and listens, or throws `cannot listen on <address>: <cause>`. A name stands for its first
-// address, IPv4 if it has one. A Unix socket that nobody listens on any more is replaced.
+// What `listen_on` binds. A name stands for its first address, IPv4 if it has one.
+SocketAddress local_address(const base::Address& address);
+
+// Binds and listens, or throws `cannot listen on <address>: <cause>`. A Unix socket that nobody
+// listens on any more is replaced.
 base::Descriptor listen_on(const base::Address& address);
 
 // Takes the connections that come to a listening socket, which it does not own.

@@ -103,7 +103,8 @@ void Daemon::start() {
 }
 
 Strings Daemon::environment() const {
-  Strings entries{"XDG_STATE_HOME=" + folder_.path(), "XDG_RUNTIME_DIR=" + folder_.path()};
+  // With RUNTIME_DIRECTORY set, commands look nowhere else, so they cannot reach a real daemon.
+  Strings entries{"XDG_STATE_HOME=" + folder_.path(), "RUNTIME_DIRECTORY=" + folder_.path()};
   entries.insert(entries.end(), extra_environment_.begin(), extra_environment_.end());
   return entries;
 }

@@ -41,7 +41,7 @@ class Daemon {
   std::string url(std::string_view path = "/") const;
   Process& process() { return *process_; }
   std::string log() const { return process_->err(); }
-  // Holds `sidestep.yaml`, and is both XDG_STATE_HOME and XDG_RUNTIME_DIR.
+  // Holds `sidestep.yaml`, and is both XDG_STATE_HOME and RUNTIME_DIRECTORY.
   const TempDir& folder() const { return folder_; }
 
   void write_config(const std::string& yaml) const;
