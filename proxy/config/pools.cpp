@@ -46,8 +46,7 @@ void read_health(const Value& value, core::PoolSettings& pool) {
     fields.read("rise", pool.balance.rise, Between{1, 1000});
     fields.read("fall", pool.balance.fall, Between{1, 1000});
     // Without a path a check only connects, and these would do nothing.
-    if (fields.has("headers") || fields.has("statuses") || fields.has("host"))
-      fields.require("path");
+    if (fields.has("headers") || fields.has("statuses")) fields.require("path");
   });
 }
 
