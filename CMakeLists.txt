@@ -15,6 +15,9 @@ set(SIDESTEP_SANITIZE "" CACHE STRING "The value for -fsanitize=, if any")
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fstack-protector-strong)
 add_link_options(-Wl,-z,relro,-z,now)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-restrict) # GCC 12 raises it inside std::string (GCC bug 105329).
+endif()
 if(SIDESTEP_SANITIZE)
   add_compile_options(-fsanitize=${SIDESTEP_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)

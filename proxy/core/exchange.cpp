@@ -78,6 +78,17 @@ void Exchange::data(std::string_view bytes, bool end) {
   request_moved(end);
 }
 
+size_t Exchange::pipe_room() {
+  // Only a body of declared length is piped, and that was held against `max_body` at its head.
+  return !replayable_ && attempt_->backend ? attempt_->backend->pipe_room() : 0;
+}
+
+void Exchange::piped(base::Piped& bytes, bool end) {
+  record_.bytes_in += bytes.size;
+  backend_for(end)->piped(bytes, end);
+  request_moved(end);
+}
+
 void Exchange::trailers(http::Head& trailers) {
   request_trailers_ = std::make_unique<http::Head>(std::move(trailers));
   if (http::Stream* const backend = backend_for(true)) backend->trailers(*request_trailers_);

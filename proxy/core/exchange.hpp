@@ -38,6 +38,8 @@ class Exchange final : public http::Responder,
   void reset(http::Reset reason, std::string_view detail) override;
   void pause(bool paused) override;
   void refuse(http::Fault fault) override;
+  size_t pipe_room() override;
+  void piped(base::Piped& bytes, bool end) override;
 
  private:
   // A lease, and the stream to the backend that it led to.
@@ -50,6 +52,8 @@ class Exchange final : public http::Responder,
       exchange.attempt_failed(*this, reason, detail);
     }
     void pause(bool is_paused) override { exchange.attempt_paused(*this, is_paused); }
+    size_t pipe_room() override { return exchange.client_->pipe_room(); }
+    void piped(base::Piped& bytes, bool end) override { exchange.response_piped(bytes, end); }
     void wake() override { exchange.proxy_.agenda.wake(exchange); }
     void cancel();
 
@@ -94,6 +98,7 @@ class Exchange final : public http::Responder,
   void interim_head(http::Head& head);
   void open_tunnel();
   void response_data(std::string_view bytes, bool end);
+  void response_piped(base::Piped& bytes, bool end);
   void response_trailers(http::Head& trailers);
   void before_response_event(bool end);
   void after_response_event();

@@ -196,6 +196,13 @@ void Exchange::response_data(std::string_view bytes, bool end) {
   after_response_event();
 }
 
+void Exchange::response_piped(base::Piped& bytes, bool end) {
+  record_.bytes_out += bytes.size;
+  before_response_event(end);
+  client_->piped(bytes, end);
+  after_response_event();
+}
+
 void Exchange::response_trailers(http::Head& trailers) {
   before_response_event(true);
   client_->trailers(trailers);

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/address.hpp"
+#include "base/pipe.hpp"
 #include "http/head.hpp"
 
 namespace sidestep::http {
@@ -36,6 +37,11 @@ class Stream {
   virtual void reset(Reset reason, std::string_view detail = {}) = 0;
   // Asks the other end to stop or go on sending. What it has already read may still come.
   virtual void pause(bool paused) = 0;
+
+  // A stream that can take data without a copy says how much it has room for just now. Up to that
+  // much may then come as `piped` in place of `data`.
+  virtual size_t pipe_room() { return 0; }
+  virtual void piped(base::Piped& /*bytes*/, bool /*end*/) {}
 
  protected:
   ~Stream() = default;

@@ -146,10 +146,14 @@ Event Decoder::choose_framing(http::Head& head, bool chunked) {
 Event Decoder::read_counted(std::string_view& input) {
   const auto data = input.substr(0, std::min<uint64_t>(remaining_, input.size()));
   input.remove_prefix(data.size());
-  remaining_ -= data.size();
+  return {.kind = Kind::data, .end = skip(data.size()), .data = data};
+}
+
+bool Decoder::skip(size_t count) {
+  remaining_ -= count;
   const bool end = remaining_ == 0 && state_ == State::sized;
   if (remaining_ == 0) state_ = end ? State::head : State::chunk_cr;
-  return {.kind = Kind::data, .end = end, .data = data};
+  return end;
 }
 
 bool Decoder::read_chunk_framing(char byte) {

@@ -35,6 +35,11 @@ class Decoder {
   // From here on, every byte is data.
   void tunnel() { state_ = State::until_close; }
 
+  // What is left of a body of declared length, which the caller may move by other means.
+  uint64_t sized_remainder() const { return state_ == State::sized ? remaining_ : 0; }
+  // Counts off such bytes, and returns whether they end the message.
+  bool skip(size_t count);
+
   bool is_between_messages() const { return state_ == State::head && partial_.empty(); }
   bool ends_at_close() const { return state_ == State::until_close; }
   // The seconds that the last response's `Keep-Alive: timeout=` gave.

@@ -31,6 +31,7 @@ class Encoder {
 
   // From here on, bytes pass as they are.
   void tunnel() { framing_ = Framing::until_close; }
+  bool is_chunked() const { return framing_ == Framing::chunked; }
   bool ends_at_close() const { return framing_ == Framing::until_close; }
 
  private:

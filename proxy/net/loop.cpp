@@ -2,6 +2,7 @@
 
 #include <event2/event.h>
 #include <event2/event_struct.h>
+#include <fcntl.h>
 #include <sys/eventfd.h>
 
 #include <stdexcept>
@@ -122,6 +123,14 @@ void Loop::post(std::function<void()> job) {
   const std::lock_guard lock(posted_mutex_);
   if (posted_.empty()) interrupt();
   posted_.push_back(std::move(job));
+}
+
+const Loop::Pipe* Loop::pipe() {
+  if (int ends[2]; !pipe_ && pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0) {
+    pipe_ = {base::Descriptor(ends[0]), base::Descriptor(ends[1])};
+    fcntl(ends[0], F_SETPIPE_SZ, 1 << 20);  // A smaller one only takes more turns.
+  }
+  return pipe_ ? &*pipe_ : nullptr;
 }
 
 void Loop::interrupt() {

@@ -6,7 +6,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <span>
+#include <optional>
 #include <vector>
 
 #include "base/agenda.hpp"
@@ -94,6 +94,13 @@ class Loop : public base::Agenda {
 
   static constexpr size_t read_size = size_t{128} * 1024;
 
+  struct Pipe {
+    base::Descriptor out;
+    base::Descriptor in;
+  };
+
+  // Null while the system has none to give.
+  const Pipe* pipe();
   void interrupt() override;
   void run_posted();
   void before_socket_event() {
@@ -112,6 +119,8 @@ class Loop : public base::Agenda {
   std::mutex posted_mutex_;
   std::vector<std::function<void()>> posted_;
 
+  // Every socket's large bodies pass through this one pipe, which is left empty each time.
+  std::optional<Pipe> pipe_;
   // Every socket reads into these, and whoever wants to keep the bytes copies them.
   std::unique_ptr<char[]> wire_space_ = std::make_unique_for_overwrite<char[]>(read_size);
   std::unique_ptr<char[]> plain_space_ = std::make_unique_for_overwrite<char[]>(read_size);

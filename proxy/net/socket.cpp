@@ -2,6 +2,8 @@
 
 #include <event2/event.h>
 #include <event2/event_struct.h>
+#include <fcntl.h>
+#include <linux/sock_diag.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
@@ -13,6 +15,8 @@ namespace {
 
 // From this size, a system call of its own costs less than a copy.
 constexpr size_t direct_write_size = size_t{16} * 1024;
+
+constexpr uint32_t largest_piped_write = 1 << 20;
 
 int pending_error(int fd) {
   int error = 0;
@@ -32,8 +36,21 @@ int Socket::fd() const {
 }
 
 void Socket::adopt(base::Descriptor descriptor) {
-  set_event(descriptor.release(), EV_READ);
-  has_descriptor_ = true;
+  set_event(descriptor.release(), 0);
+  has_descriptor_ = just_adopted_ = true;
+  schedule();
+}
+
+bool Socket::put_off_watching() {
+  unwatched_ = event_.get()->ev_events == EV_PERSIST && !at_end_;
+  return unwatched_;
+}
+
+bool Socket::resume_watching() {
+  if (!unwatched_) return false;
+  unwatched_ = false;
+  schedule();
+  return true;
 }
 
 void Socket::connect(const SocketAddress& address) {
@@ -78,6 +95,8 @@ void Socket::update_event() {
   short what = watching_reads_ || !paused_ ? EV_READ : 0;
   // An ended input is always readable, so only an edge can tell of a reset.
   if (at_end_) what = EV_READ | EV_ET;
+  if (unwatched_ && !kernel_full_) return;
+  unwatched_ = false;
   if (kernel_full_) what |= EV_WRITE;
   if ((event_.get()->ev_events & ~EV_PERSIST) != what) set_event(fd(), what);
 }
@@ -123,14 +142,31 @@ void Socket::read() {
     watching_reads_ = false;
     return update_event();
   }
+  if (read_once() && !closed_ && !paused_) read_once();
+}
+
+bool Socket::read_once() {
+  const Intake plan = tls_ ? Intake() : intake();
+  const Loop::Pipe* const pipe = plan.piped ? loop_.pipe() : nullptr;
   char* const space = loop_.wire_space_.get();
-  const ssize_t size = ::recv(fd(), space, Loop::read_size, 0);
-  if (size > 0) {
-    const std::string_view bytes(space, size);
-    return tls_ ? decrypt(bytes) : received(bytes);
-  }
-  if (size == 0) return end_input(!tls_ && write_error_ == 0);
-  if (errno != EAGAIN && errno != EINTR) failed(strerrordesc_np(errno));
+  const ssize_t size = pipe ? read_piped(*pipe, plan.size)
+                            : ::recv(fd(), space, std::min(plan.size, Loop::read_size), 0);
+  if (size == 0) end_input(!tls_ && write_error_ == 0);
+  if (size < 0 && errno != EAGAIN && errno != EINTR) failed(strerrordesc_np(errno));
+  if (size <= 0 || pipe) return false;
+  const std::string_view bytes(space, size);
+  tls_ ? decrypt(bytes) : received(bytes);
+  return bytes.size() == plan.size;
+}
+
+ssize_t Socket::read_piped(const Loop::Pipe& pipe, size_t size) {
+  const ssize_t moved = splice(fd(), nullptr, pipe.in.get(), nullptr, size, SPLICE_F_NONBLOCK);
+  if (moved <= 0) return moved;
+  base::Piped bytes{pipe.out.get(), static_cast<size_t>(moved)};
+  received_piped(bytes);
+  // Bytes left behind would go to another client.
+  if (bytes.size > 0) loop_.pipe_.reset();
+  return moved;
 }
 
 void Socket::decrypt(std::string_view wire) {
@@ -186,6 +222,40 @@ void Socket::write(std::string_view data, std::string_view suffix) {
   output_.append(suffix);
 }
 
+size_t Socket::pipe_room() {
+  if (tls_ || !has_descriptor_ || connecting_) return 0;
+  send_output();
+  uint32_t memory[SK_MEMINFO_VARS] = {};
+  socklen_t size = sizeof(memory);
+  if (kernel_full_ || write_error_ != 0 ||
+      getsockopt(fd(), SOL_SOCKET, SO_MEMINFO, memory, &size) != 0) {
+    return 0;
+  }
+  // TCP counts its backlog in the first, and a Unix socket in the second.
+  const uint32_t used = std::max(memory[SK_MEMINFO_WMEM_QUEUED], memory[SK_MEMINFO_WMEM_ALLOC]);
+  return std::min(memory[SK_MEMINFO_SNDBUF] - std::min(used, memory[SK_MEMINFO_SNDBUF]),
+                  largest_piped_write);
+}
+
+void Socket::write(base::Piped& bytes) {
+  const ssize_t sent = splice(bytes.fd, nullptr, fd(), nullptr, bytes.size, SPLICE_F_NONBLOCK);
+  if (sent < 0 && errno != EAGAIN) write_error_ = errno;
+  has_sent_ |= sent > 0;
+  bytes.size -= std::max<ssize_t>(sent, 0);
+  schedule();
+  // The pipe is shared, so what the kernel did not take after all is copied.
+  while (bytes.size > 0) {
+    char* const space = output_.reserve(bytes.size);
+    const ssize_t size = ::read(bytes.fd, space, bytes.size);
+    if (size <= 0) {
+      write_error_ = EIO;
+      return;
+    }
+    output_.commit(space + size);
+    bytes.size -= size;
+  }
+}
+
 // Returns how many bytes are dealt with, which after an error is all of them.
 size_t Socket::send(std::string_view first, std::string_view second, std::string_view third) {
   const size_t size = first.size() + second.size() + third.size();
@@ -225,6 +295,11 @@ void Socket::run() {
   if (!has_descriptor_ && write_error_ != 0) return failed(strerrordesc_np(write_error_));
   if (!has_descriptor_ || connecting_) return;
   flushing_ = true;
+  if (just_adopted_) {
+    just_adopted_ = false;
+    read();
+    if (closed_) return;
+  }
   flushing();
   flushing_ = false;
   if (closed_) return;

@@ -6,11 +6,23 @@
 #include "base/agenda.hpp"
 #include "base/buffer.hpp"
 #include "base/descriptor.hpp"
+#include "base/pipe.hpp"
 #include "net/loop.hpp"
 #include "net/socket_address.hpp"
 #include "net/tls.hpp"
 
 namespace sidestep::net {
+
+// How a socket's next read is to be done.
+struct Intake {
+  // Below this, the two system calls of a pipe cost more than the copies that they save.
+  static constexpr size_t worth_piping = size_t{32} * 1024;
+  // For the start of a message: most fit whole, and of a large one little is copied.
+  static Intake first_look() { return {.size = worth_piping}; }
+
+  size_t size = SIZE_MAX;
+  bool piped = false;
+};
 
 // A stream socket, plain or TLS, for a connection to derive from. It owns itself: `close` has it
 // deleted at the end of the round, and no callback fires after that.
@@ -28,6 +40,9 @@ class Socket : public base::Task {
   }
   // The same, except that large data skips the copy if the kernel takes it now.
   void write(std::string_view data, std::string_view suffix = {});
+  // How much the kernel would take straight from a pipe now.
+  size_t pipe_room();
+  void write(base::Piped& bytes);
   size_t unsent() const { return output_.size() + (tls_ ? tls_->wire().size() : 0); }
   // Whoever is writing should pause until `flushed`.
   bool is_full() const { return unsent() >= size_t{32} * 1024; }
@@ -40,6 +55,11 @@ class Socket : public base::Task {
     paused_ = paused;
     if (!paused && !watching_reads_) schedule();
   }
+
+  // A socket that was adopted with bytes waiting is read before libevent has heard of it. These
+  // keep it that way and end that, and say whether they did anything.
+  bool put_off_watching();
+  bool resume_watching();
 
   // Ends the sending side once all is written.
   void finish();
@@ -58,6 +78,7 @@ class Socket : public base::Task {
  protected:
   explicit Socket(Loop& loop) : loop_(loop) {}
 
+  // The first read is tried at the end of the round.
   void adopt(base::Descriptor descriptor);
   // May be called again after a failure, and the output is kept.
   void connect(const SocketAddress& address);
@@ -71,8 +92,12 @@ class Socket : public base::Task {
 
   // Once, after `connect` and any handshake.
   virtual void connected() {}
+  // Before each read of a plain socket.
+  virtual Intake intake() { return {}; }
   // The bytes last only for the call.
   virtual void received(std::string_view bytes) = 0;
+  // In place of `received`, where the intake was piped.
+  virtual void received_piped(base::Piped& /*bytes*/) {}
   // Once: the peer will send no more. `clean` is false if TLS was cut off without its goodbye.
   virtual void ended(bool clean) = 0;
   // The connection is of no more use. `cause` is static text. Must `close` or `connect` again.
@@ -94,6 +119,9 @@ class Socket : public base::Task {
   void release_descriptor();
   void finish_connecting();
   void read();
+  // Returns whether it stopped at the intake's size.
+  bool read_once();
+  ssize_t read_piped(const Loop::Pipe& pipe, size_t size);
   void decrypt(std::string_view wire);
   void end_input(bool clean);
   void send_output();
@@ -106,6 +134,8 @@ class Socket : public base::Task {
   int write_error_ = 0;
   bool has_descriptor_ : 1 = false;
   bool connecting_ : 1 = false;
+  bool just_adopted_ : 1 = false;
+  bool unwatched_ : 1 = false;
   bool paused_ : 1 = false;
   bool watching_reads_ : 1 = false;
   bool at_end_ : 1 = false;

@@ -56,6 +56,7 @@ void ClientConnection::rest() {
 void ClientConnection::end(Ending ending) {
   drop_session();
   ending_ = ending;
+  if (ending == Ending::linger) resume_watching();
   pause_reading(false);
   set_deadline(worker().timeouts.silence);
   if (ending == Ending::abort) return schedule();

@@ -20,7 +20,9 @@ struct Entrance {
 // The protocol that a client's connection is speaking just now. The callbacks are the socket's.
 class Session : public base::Disposable, public base::Pooled {
  public:
+  virtual net::Intake intake() { return {}; }
   virtual void received(std::string_view bytes) = 0;
+  virtual void received_piped(base::Piped& /*bytes*/) {}
   virtual void ended() = 0;
   virtual void expired() = 0;
   virtual void flushing() {}
@@ -69,7 +71,11 @@ class ClientConnection final : public net::Socket,
   ClientConnection(Worker& worker, const base::Ip& ip);
 
   void drop_session();
+  net::Intake intake() override {
+    return session_ ? session_->intake() : net::Intake::first_look();
+  }
   void received(std::string_view bytes) override;
+  void received_piped(base::Piped& bytes) override { session_->received_piped(bytes); }
   void ended(bool clean) override;
   void failed(std::string_view) override { hang_up(); }
   void flushing() override;

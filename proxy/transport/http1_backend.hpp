@@ -31,7 +31,9 @@ class Http1Backend final : public BackendConnection,
   void completed() override;
   void ready() override;
   void rested() override;
+  net::Intake intake() override { return plan_intake(); }
   void received(std::string_view bytes) override;
+  void received_piped(base::Piped& bytes) override { deliver_piped(bytes); }
   void ended(bool clean) override;
   void write_failed(std::string_view cause) override;
   void flushed() override;

@@ -19,6 +19,10 @@ void Http1Client::received(std::string_view bytes) {
   if (done_) return;
   held_.append(bytes);
   update_pause();
+  // Nothing more will come, and most responses are out before its leaving could matter.
+  if (client_closes_ && input_ended_ && connection_.put_off_watching()) {
+    connection_.set_deadline(base::Agenda::grain);
+  }
   if (!responder_ && !std::exchange(timing_head_, true)) {
     connection_.set_deadline(connection_.worker().timeouts.request_head);
   }
@@ -152,6 +156,7 @@ void Http1Client::test_presence() {
 }
 
 void Http1Client::expired() {
+  if (connection_.resume_watching()) return;
   if (!responder_) {
     if (decoder_.is_between_messages()) return end(Ending::close);
     return refuse(http::Fault::too_slow);

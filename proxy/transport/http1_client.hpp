@@ -17,7 +17,9 @@ class Http1Client final : public Session, public Http1Stream {
   void pause(bool paused) override;
 
  private:
+  net::Intake intake() override { return plan_intake(); }
   void received(std::string_view bytes) override;
+  void received_piped(base::Piped& bytes) override { deliver_piped(bytes); }
   void ended() override;
   void expired() override;
   void flushing() override;

@@ -12,6 +12,8 @@ class Http1Stream : public http::Stream {
  public:
   void data(std::string_view bytes, bool end) final;
   void trailers(http::Head& trailers) final;
+  size_t pipe_room() final;
+  void piped(base::Piped& bytes, bool end) final;
 
  protected:
   Http1Stream(net::Socket& socket, http1::Decoder::Role role) : socket_(socket), decoder_(role) {}
@@ -24,8 +26,13 @@ class Http1Stream : public http::Stream {
   void after_output(bool end);
   // Hands an event other than a fault to the peer.
   void deliver(const http1::Event& event, http::Head& head);
+  net::Intake plan_intake();
+  void deliver_piped(base::Piped& bytes);
   // The socket has taken some or all of the output.
   void output_moved();
+
+  // The stream that the next event goes to. The last event may part the pair.
+  http::Stream* peer_for_input(bool end);
 
   net::Socket& socket_;
   http::Stream* peer_ = nullptr;
