@@ -127,7 +127,7 @@ async function measure(row) {
   const ms = 1000 * (options.seconds ?? 0.5);
   const { ports } = await startOrigin({ ...row.origin, cpu: loadCpu });
   const entries = await Promise.all(chosen(row.contenders).map((one) => enter(one, row, ports)));
-  for (let round = 0; round < options.rounds; round++) {
+  for (let round = 0; round < (options.rounds ?? 7); round++) {
     // Each round has another contender go first.
     for (const i of entries.keys()) {
       const entry = entries[(round + i) % entries.length];
@@ -137,7 +137,7 @@ async function measure(row) {
   const figures = entries.map(summarise);
   return {
     lines: figures.map((result) => line(result, row)),
-    checks: row.lead ? judgeLead(row, figures) : judgeVariants(figures),
+    checks: row.lead ? judgeLead(row, figures) : judgeVariants(figures.filter(isOurs)),
     figures,
   };
 }

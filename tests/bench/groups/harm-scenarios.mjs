@@ -1,5 +1,6 @@
 // The do-no-harm rows: every kind of traffic on every pool, at two utilisations. A traffic's
 // `kinds` takes `busy`, how many event loops or threads it is to keep blocked on average.
+// `parallel` keeps the trials that run together to about 3,000 requests a second.
 import { work } from '../harness/backends.mjs';
 
 const kind = (path, rate, cost, more) => ({ path, rate, headers: work(cost), ...more });
@@ -26,13 +27,14 @@ const fromMany = (one) =>
 const traffics = [
   {
     name: 'ssr',
+    parallel: 8,
     title: 'pages that wait 50 ms and render for 30, with three assets each',
     kinds(busy) {
       const page = blocking('/products/{id}', busy, { wait: 50, block: 30 });
       return [page, kind('/assets/{id}.js', 3 * page.rate, {})];
     },
   },
-  onePath(1, 500),
+  { ...onePath(1, 500), parallel: 8 },
   onePath(10, 100),
   onePath(50, 50),
   {
@@ -62,10 +64,11 @@ const traffics = [
   },
 ];
 
+// In an order that gives each half about the same load, since the halves can run apart.
 const pools = [
   { name: 'one', title: 'One backend', backends: 1 },
-  { name: 'two', title: 'Two backends', backends: 2 },
   { name: 'four', title: 'Four backends', backends: 4 },
+  { name: 'two', title: 'Two backends', backends: 2 },
   { name: 'threaded', title: 'Two backends of two threads', backends: 2, app: { threads: 2 } },
 ];
 
@@ -76,6 +79,7 @@ export const scenarios = traffics.flatMap((traffic) =>
       title: `${title} at ${percent}%: ${traffic.title}`,
       backends,
       app,
+      parallel: traffic.parallel ?? 16,
       kinds: traffic.kinds((backends * (app?.threads ?? 1) * percent) / 100),
     })),
   ),

@@ -19,26 +19,47 @@ const contenders = () =>
     { name: 'haproxy leastconn', program: 'haproxy', balance: 'leastconn' },
   ]);
 
-function summarise({ contender, from, to, all, measured }) {
-  const served = measured.filter(succeeded);
-  const tenth = ({ due }) => Math.floor((10 * (due - from)) / (to - from));
+const limit = 1.1;
+
+// Both contenders get the same arrivals, so these totals can be compared in pairs.
+function latencyByTenth({ from, to, measured }) {
+  const totals = new Array(10).fill(0);
+  for (const { due, ended } of measured.filter(succeeded)) {
+    totals[Math.floor((10 * (due - from)) / (to - from))] += ended - due;
+  }
+  return totals;
+}
+
+function summarise({ contender, runs }) {
+  const all = runs.flatMap((run) => run.all);
+  const served = latencies(runs.flatMap(({ measured }) => measured.filter(succeeded)));
+  const seconds = sum(runs.map(({ from, to }) => to - from)) / 1000;
   return {
     contender,
-    mean: mean(latencies(served)),
-    p99: quantile(latencies(served), 0.99),
-    // Both contenders get the same arrivals, so these totals can be compared in pairs.
-    tenths: Array.from({ length: 10 }, (_, i) =>
-      sum(latencies(served.filter((r) => tenth(r) === i))),
-    ),
-    rate: (1000 * servedBetween(all, from, to)) / (to - from),
+    seconds,
+    mean: mean(served),
+    p99: quantile(served, 0.99),
+    tenths: runs.flatMap(latencyByTenth),
+    rate: sum(runs.map((run) => servedBetween(run.all, run.from, run.to))) / seconds,
     failed: failures(all).length,
     failures: describeFailures(all),
   };
 }
 
-function judge(ours, peer) {
-  const latency = atMost('mean latency, against leastconn', ours.mean / peer.mean, 1.1, 'x');
-  latency.measured += ` ± ${ratioMargin(ours.tenths, peer.tenths).toFixed(2)}`;
+function compare(figures) {
+  const [ours, peer] = [figures.find(isOurs), figures.find(isPeer)];
+  if (!ours || !peer) return undefined;
+  return {
+    ours,
+    peer,
+    ratio: ours.mean / peer.mean,
+    margin: ratioMargin(ours.tenths, peer.tenths),
+  };
+}
+
+function judge({ ours, peer, ratio, margin }) {
+  const latency = atMost('mean latency, against leastconn', ratio, limit, 'x');
+  latency.measured += ` ± ${margin.toFixed(2)}`;
   return together(
     latency,
     atLeast('throughput', ours.rate / peer.rate, 0.97, 'x'),
@@ -48,6 +69,7 @@ function judge(ours, peer) {
 
 const line = (result) => ({
   Contender: result.contender.name,
+  Seconds: figure(result.seconds),
   'Mean ms': figure(result.mean),
   'p99 ms': figure(result.p99),
   'Served/s': figure(result.rate),
@@ -59,10 +81,14 @@ export const harm = trialGroup({
   title: 'Do no harm',
   rows: scenarios,
   contenders,
-  parallel: () => 16,
+  parallel: ({ row }) => row.parallel,
   summarise,
+  undecided(figures) {
+    const pair = compare(figures);
+    return pair && Math.abs(pair.ratio - limit) < pair.margin;
+  },
   report(figures) {
-    const [ours, peer] = [figures.find(isOurs), figures.find(isPeer)];
-    return { lines: figures.map(line), checks: ours && peer ? [judge(ours, peer)] : [] };
+    const pair = compare(figures);
+    return { lines: figures.map(line), checks: pair ? [judge(pair)] : [] };
   },
 });

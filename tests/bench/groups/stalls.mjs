@@ -41,7 +41,7 @@ function contenders({ goals, heavyPath, alone }) {
   return chosen([...ours, ...peers, ...byHand]);
 }
 
-function summarise({ contender, from, to, all, measured, counts, cpuMs }, row) {
+function summarise({ row, contender, runs: [{ from, to, all, measured, counts, cpuMs }] }) {
   const served = measured.filter(succeeded);
   const light = latencies(served.filter(({ kind }) => kind === 0));
   const heavy = latencies(served.filter(({ kind }) => row.kinds[kind].heavy));

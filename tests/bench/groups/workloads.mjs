@@ -190,6 +190,9 @@ const againstItself = [
     contenders: [
       ours('one worker', { cpu: undefined }),
       ours('two workers', { cpu: undefined, workers: 2 }),
+      // What sharing the CPUs with the load costs another proxy.
+      { name: 'haproxy, one thread', program: 'haproxy', cpu: undefined },
+      { name: 'haproxy, two threads', program: 'haproxy', cpu: undefined, workers: 2 },
     ],
   },
 ];

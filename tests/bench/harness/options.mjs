@@ -8,7 +8,7 @@ export const usage = `usage: ./run bench [OPTION...] [ROW|GROUP...]
   --list          name the groups and rows
   --only A,B      run only these programs or contenders: sidestep, nginx, haproxy, relay
   --seconds N     length of a CPU round (0.5), or of a stall or harm run after its warm-up (20)
-  --rounds N      CPU rounds (9)
+  --rounds N      CPU rounds (7), or the most runs of a harm row that is too close to call (2)
   --parallel N    stall or harm contenders that run at the same moment
   --seed N        for the arrivals (1)
   --bin DIR       where sidestep and the sample backends are (build/bin)
@@ -27,7 +27,7 @@ function parse() {
     if (!(values[name] > 0)) throw new Error(`--${name} takes a number above zero`);
   }
   const bin = resolve(values.bin ?? join(root, 'build/bin'));
-  return { rounds: 9, seed: 1, ...values, bin, only: values.only?.split(','), rows: positionals };
+  return { seed: 1, ...values, bin, only: values.only?.split(','), rows: positionals };
 }
 
 export const options = (() => {

@@ -12,7 +12,7 @@ export function least(items, measure) {
   return [...items].sort((a, b) => measure(a) - measure(b))[0];
 }
 
-// Half the width of the 95% interval of sum(ours) / sum(theirs), from ten pairs of totals.
+// Half the width of the 95% interval of sum(ours) / sum(theirs), from ten or more pairs of totals.
 export function ratioMargin(ours, theirs) {
   const studentT = 2.262;
   const ratio = sum(ours) / sum(theirs);

@@ -12,39 +12,29 @@ const warmUpMs = 3000;
 // Keeps the same arrival from reaching every trial in the same instant.
 const staggerMs = 23;
 
-async function setUp({ row, contender }) {
+async function setUp({ row, contender }, seed) {
   const apps = await Promise.all(
-    Array.from({ length: row.backends }, (_, i) =>
-      startApp({ ...row.app, seed: 1000 * options.seed + i }),
-    ),
+    Array.from({ length: row.backends }, (_, i) => startApp({ ...row.app, seed: 1000 * seed + i })),
   );
   const proxy = await startProxy({ ...contender, backends: apps.map(({ port }) => port) });
-  return { row, contender, apps, proxy };
+  return { row, contender, apps, proxy, seed };
 }
 
-async function drive({ row, contender, apps, proxy }, start) {
+async function drive({ row, contender, apps, proxy, seed }, start) {
   const from = start + warmUpMs;
   const to = from + 1000 * (options.seconds ?? 20);
   for (const app of apps) app.begin({ start, from, to });
-  const plan = { mode: 'open', port: proxy.port, numbered: true, kinds: row.kinds };
+  const plan = { mode: 'open', port: proxy.port, numbered: true, kinds: row.kinds, seed };
   const times = { start_ms: start, duration_ms: to - start, grace_ms: 15_000 };
   const all = await new Load({ ...plan, ...times, ...contender.plan }).requests();
   const counts = await Promise.all(apps.map((app) => app.counts()));
   const cpuMs = cpuNanoseconds(proxy.program.processes()) / 1e6;
-  return {
-    contender,
-    from,
-    to,
-    all,
-    counts,
-    cpuMs,
-    measured: all.filter(({ due }) => due >= from),
-  };
+  return { from, to, all, counts, cpuMs, measured: all.filter(({ due }) => due >= from) };
 }
 
-async function runTogether(trials) {
+async function runTogether(trials, seed) {
   progress(trials.map(({ row, contender }) => `${row.name}/${contender.name}`).join(', '));
-  const stages = await Promise.allSettled(trials.map(setUp));
+  const stages = await Promise.allSettled(trials.map((trial) => setUp(trial, seed)));
   const start = now() + 300;
   const runs = await Promise.allSettled(
     stages.map(({ value, reason }, i) =>
@@ -67,26 +57,43 @@ function batch(trials, parallel) {
   return batches.map((one) => one.trials);
 }
 
-// A group of rows that are made of trials. `summarise` reduces a trial to its figures, and
-// `report` makes a row's lines and checks from those of its contenders.
-export function trialGroup({ contenders, parallel, summarise, report, ...group }) {
-  let trials;
+async function runRound(trials, parallel, seed) {
+  for (const together of batch(trials, parallel)) {
+    for (const [i, { value, reason }] of (await runTogether(together, seed)).entries()) {
+      if (reason) together[i].error = reason;
+      else together[i].runs.push(value);
+    }
+  }
+}
+
+// A group of rows that are made of trials. `summarise` reduces a trial's runs to its figures, and
+// `report` makes a row's lines and checks from those of its contenders. A row runs again, with
+// other arrivals, while `undecided` says so of its figures and rounds remain.
+export function trialGroup({ contenders, parallel, summarise, report, undecided, ...group }) {
+  const trials = new Map();
+  const errorOf = (row) => trials.get(row).find(({ error }) => error)?.error;
+  const figuresOf = (row) => trials.get(row).map(summarise);
   return {
     ...group,
     async prepare(rows) {
-      trials = rows.flatMap((row) => contenders(row).map((contender) => ({ row, contender })));
-      for (const together of batch(trials, parallel)) {
-        for (const [i, { value, reason }] of (await runTogether(together)).entries()) {
-          together[i].error = reason;
-          together[i].figures = value && summarise(value, together[i].row);
-        }
+      for (const row of rows) {
+        trials.set(
+          row,
+          contenders(row).map((contender) => ({ row, contender, runs: [] })),
+        );
+      }
+      for (let round = 0, left = rows; round < (options.rounds ?? 2); round++) {
+        await runRound(
+          left.flatMap((row) => trials.get(row)),
+          parallel,
+          options.seed + round,
+        );
+        left = left.filter((row) => !errorOf(row) && undecided?.(figuresOf(row)));
       }
     },
     measure(row) {
-      const own = trials.filter((trial) => trial.row === row);
-      const broken = own.find(({ error }) => error);
-      if (broken) throw broken.error;
-      const figures = own.map((trial) => trial.figures);
+      if (errorOf(row)) throw errorOf(row);
+      const figures = figuresOf(row);
       return { ...report(figures, row), figures };
     },
   };
