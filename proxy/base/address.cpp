@@ -40,6 +40,11 @@ bool Ip::is_v4() const {
   return std::memcmp(bytes.data(), v4_prefix.data(), v4_prefix.size()) == 0;
 }
 
+bool Ip::is_loopback() const {
+  return is_v4() ? bytes[12] == 127
+                 : std::memcmp(bytes.data(), &in6addr_loopback, bytes.size()) == 0;
+}
+
 std::string_view Ip::format(Text& storage) const {
   if (!is_v4()) return inet_ntop(AF_INET6, bytes.data(), storage.data(), storage.size());
   // This runs for every request, and inet_ntop goes through sprintf.

@@ -17,6 +17,7 @@ struct Ip {
   static std::optional<Ip> parse(std::string_view text);
   static Ip from_v4(const void* four_bytes);
   bool is_v4() const;
+  bool is_loopback() const;
   std::string_view format(Text& storage) const;
   std::string text() const;
   uint64_t hash() const;

@@ -7,6 +7,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 
 #include <cstring>
 
@@ -17,6 +18,26 @@ namespace {
 constexpr size_t direct_write_size = size_t{16} * 1024;
 
 constexpr uint32_t largest_piped_write = 1 << 20;
+
+// glibc's recv and send are cancellation points, which adds 2% to a request in a threaded program.
+ssize_t plain_recv(int fd, char* space, size_t size) {
+  return syscall(SYS_recvfrom, fd, space, size, 0, nullptr, nullptr);
+}
+
+ssize_t plain_send(int fd, const char* bytes, size_t size, int flags) {
+  return syscall(SYS_sendto, fd, bytes, size, flags, nullptr, 0);
+}
+
+void tune_for_backend(int fd, const SocketAddress& address) {
+  if (address.family() == AF_UNIX) return;
+  const int on = 1;
+  setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
+  // Loopback has no queue to protect, and where BBR is the default its pacing timers are costly.
+  constexpr std::string_view unpaced = "reno";
+  if (address.ip().is_loopback()) {
+    setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, unpaced.data(), unpaced.size());
+  }
+}
 
 int pending_error(int fd) {
   int error = 0;
@@ -59,10 +80,7 @@ void Socket::connect(const SocketAddress& address) {
   write_error_ = 0;
   base::Descriptor descriptor(
       ::socket(address.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  const int on = 1;
-  if (descriptor && address.family() != AF_UNIX) {
-    setsockopt(descriptor.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
-  }
+  if (descriptor) tune_for_backend(descriptor.get(), address);
   if (!descriptor ||
       (::connect(descriptor.get(), address.get(), address.size) != 0 && errno != EINPROGRESS)) {
     write_error_ = errno;
@@ -150,7 +168,7 @@ bool Socket::read_once() {
   const Loop::Pipe* const pipe = plan.piped ? loop_.pipe() : nullptr;
   char* const space = loop_.wire_space_.get();
   const ssize_t size = pipe ? read_piped(*pipe, plan.size)
-                            : ::recv(fd(), space, std::min(plan.size, Loop::read_size), 0);
+                            : plain_recv(fd(), space, std::min(plan.size, Loop::read_size));
   if (size == 0) end_input(!tls_ && write_error_ == 0);
   if (size < 0 && errno != EAGAIN && errno != EINTR) failed(strerrordesc_np(errno));
   if (size <= 0 || pipe) return false;
@@ -264,7 +282,7 @@ size_t Socket::send(std::string_view first, std::string_view second, std::string
   const int flags = MSG_NOSIGNAL | (finishing_ ? MSG_MORE : 0);
   ssize_t sent = 0;
   if (size == first.size()) {
-    sent = ::send(fd(), first.data(), size, flags);
+    sent = plain_send(fd(), first.data(), size, flags);
   } else {
     const auto piece = [](auto text) { return iovec{const_cast<char*>(text.data()), text.size()}; };
     iovec pieces[] = {piece(first), piece(second), piece(third)};
