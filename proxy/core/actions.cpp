@@ -174,6 +174,8 @@ Reply make_error(const Refusal& refusal, const Route* route) {
   }
   Reply reply = make_page(info.status, body, type);
   reply.head.add("Cache-Control", "no-store");
+  // What follows a request that was not understood may not be a request at all.
+  reply.head.closing = info.status == 400 || info.status == 501;
   if (info.status == 429 || info.status == 503) {
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(refusal.retry_after).count();
     reply.head.add("Retry-After", keep_number(reply.head, std::max<int64_t>(seconds, 1)));

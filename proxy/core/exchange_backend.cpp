@@ -162,6 +162,7 @@ void Exchange::response_head(Attempt& attempt, http::Head& head, bool end) {
   record_.backend = attempt.target().name;
   record_.to_head = now() - started_;
 
+  head.closing = false;  // That was the backend's connection.
   edit_headers(route_->settings.response_headers, head);
   if (!route_->sticky_cookie.empty() && token_ != attempt.target().token) {
     set_sticky_cookie(*route_, attempt.target().token, https_, head);

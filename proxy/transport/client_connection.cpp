@@ -44,7 +44,7 @@ void ClientConnection::drop_session() {
 void ClientConnection::become(Session* session, std::string_view bytes) {
   drop_session();
   session_ = session;
-  session->received(bytes);
+  if (!bytes.empty()) session->received(bytes);
 }
 
 void ClientConnection::rest() {

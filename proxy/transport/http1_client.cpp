@@ -18,6 +18,21 @@ void Http1Client::received(std::string_view bytes) {
   if (held_.empty()) decode(bytes);
   if (done_) return;
   held_.append(bytes);
+  await_more();
+}
+
+// Takes the buffer itself: a copy for each request of a long pipeline would cost its square.
+void Http1Client::take_over(base::Buffer pipelined) {
+  auto rest = pipelined.view();
+  decode(rest);
+  if (done_) return;
+  pipelined.consume(pipelined.size() - rest.size());
+  held_ = std::move(pipelined);
+  await_more();
+  if (connection_.has_ended()) ended();
+}
+
+void Http1Client::await_more() {
   update_pause();
   // Nothing more will come, and most responses are out before its leaving could matter.
   if (client_closes_ && input_ended_ && connection_.put_off_watching()) {
@@ -62,6 +77,7 @@ void Http1Client::head(http::Head& head, bool end) {
   // A refusal may stop the upload, and then there is no finding where the next request starts.
   closing_ |= !head.is_interim() && (connection_.worker().is_draining() ||
                                      (!input_ended_ && head.status >= 300 && !short_body_));
+  closing_ |= head.closing;
   asked_.closing = closing_;
   if (std::exchange(first_byte_sent_, false)) {
     base::Buffer text;
@@ -122,8 +138,8 @@ void Http1Client::flushed() {
   connection_.pause_reading(false);
   if (held_.empty()) return connection_.rest();
   auto& next = *new Http1Client(connection_);
-  connection_.become(&next, held_.view());
-  if (connection_.has_ended() && !next.done_) next.ended();
+  connection_.become(&next, {});
+  next.take_over(std::move(held_));
 }
 
 void Http1Client::blocked() {

@@ -28,6 +28,8 @@ class Http1Client final : public Session, public Http1Stream {
   void lost() override;
   void completed() override;
 
+  void take_over(base::Buffer pipelined);
+  void await_more();
   void decode(std::string_view& bytes);
   void begin(const http::Head& request);
   void refuse(http::Fault fault);
