@@ -24,12 +24,12 @@ void Http2Client::ended() {
 
 void Http2Client::flushing() {
   if (!connection_.is_full() && !http2_.produce(connection_.output(), round_size)) {
-    return connection_.hang_up();
+    connection_.hang_up();
   }
-  restart_deadline();
 }
 
 void Http2Client::flushed() {
+  restart_deadline();
   if (http2_.wants_to_write()) return connection_.schedule();
   if (!http2_.is_over()) return;
   lost();
@@ -53,8 +53,9 @@ void Http2Client::expired() {
     timing_head_ = false;
     return http2_.go_away();
   }
-  // While a pair lasts, time-outs are its responder's.
-  if (timing_head_ || !http2_.has_live_streams()) return connection_.hang_up();
+  // While a pair lasts, time-outs are its responder's, whose answer may be just about to go out.
+  const bool is_answering = connection_.unsent() == 0 && http2_.wants_to_write();
+  if (timing_head_ || !(http2_.has_live_streams() || is_answering)) return connection_.hang_up();
   restart_deadline();
 }
 

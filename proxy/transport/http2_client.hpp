@@ -19,6 +19,7 @@ class Http2Client final : public Session, http2::Connection::Owner {
   void expired() override;
   void flushing() override;
   void flushed() override;
+  void blocked() override { restart_deadline(); }
   void drain() override;
   void lost() override;
 
