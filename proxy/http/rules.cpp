@@ -138,6 +138,11 @@ bool settle_fields(Head& head) {
   head.closing = options.close || (is_old && !options.keep_alive);
   if (is_request ? !options.upgrade || is_old : head.status != 101) head.upgrade = {};
   if (host && head.authority.empty()) head.authority = *host;
+  // RFC 9113 §8.3.1. In HTTP/1.1 an absolute target overrules Host instead.
+  if (head.version == Version::http2 && is_request && host &&
+      !equals_ignoring_case(*host, head.authority)) {
+    return false;
+  }
   return !is_request || host || head.version != Version::http1_1;
 }
 
