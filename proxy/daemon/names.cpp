@@ -32,6 +32,11 @@ Names::Name::Name(Names& names, std::string text)
 }
 
 void Names::Name::look_up() {
+  // Many a hosts file lists only one of the two, and a server may have chosen the other.
+  if (text_ == "localhost") {
+    return take({.addresses = {*base::Ip::parse("127.0.0.1"), *base::Ip::parse("::1")},
+                 .lifetime = longest_lifetime});
+  }
   try {
     if (!names_.resolver_) names_.resolver_.emplace(names_.loop_, names_.servers_);
   } catch (const std::runtime_error& failure) {
