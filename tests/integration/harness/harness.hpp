@@ -27,6 +27,9 @@
 #include "harness/pairing.hpp"
 #include "harness/process.hpp"
 #include "harness/socket.hpp"
+#include "harness/tools.hpp"
+#include "harness/traffic.hpp"
+#include "harness/tunnel.hpp"
 #include "harness/wait.hpp"
 
 #define CHECK_CONTAINS(text, part)                                                    \

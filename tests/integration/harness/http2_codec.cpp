@@ -39,9 +39,8 @@ class Http2Codec final : public Codec {
     nghttp2_option_del(options);
     nghttp2_session_callbacks_del(callbacks);
 
-    std::vector<nghttp2_settings_entry> settings{{NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, 1 << 18}};
-    if (role == Role::server) settings.push_back({NGHTTP2_SETTINGS_ENABLE_CONNECT_PROTOCOL, 1});
-    nghttp2_submit_settings(session_, NGHTTP2_FLAG_NONE, settings.data(), settings.size());
+    const nghttp2_settings_entry window{NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, 1 << 18};
+    nghttp2_submit_settings(session_, NGHTTP2_FLAG_NONE, &window, 1);
     nghttp2_session_set_local_window_size(session_, NGHTTP2_FLAG_NONE, 0, 1 << 30);
     produce();
   }

@@ -28,7 +28,7 @@ struct Fields : std::vector<std::pair<std::string, std::string>> {
   std::string operator[](std::string_view name) const;
 };
 
-// HTTP/2's `:authority` is `host` here. `:scheme` and `:protocol` are among the fields.
+// HTTP/2's `:authority` is `host` here. `:scheme` is among the fields.
 struct Head {
   std::string method;
   std::string target;
