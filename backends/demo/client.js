@@ -61,18 +61,32 @@ export class Client {
 }
 
 /**
+ * The n that should take `targetMs`, given what another took.
+ * @param {number} n
+ * @param {number} tookMs
+ * @param {number} targetMs
+ */
+export function scaleN(n, tookMs, targetMs) {
+  return Math.min(LARGEST_N, n + Math.round(Math.log(targetMs / tookMs) / Math.log(GROWTH)));
+}
+
+/**
  * Finds the n that takes about `targetMs` while `together` requests share this machine's CPUs.
  * @param {number} together
  * @param {number} targetMs
  */
 export async function chooseN(together, targetMs) {
   const client = new Client([0]);
-  const stepsTo = (/** @type {number} */ ratio) => Math.round(Math.log(ratio) / Math.log(GROWTH));
-  for (let n = 30; ; n += 2) {
+  const time = async (/** @type {number} */ n) => {
     const start = performance.now();
     await Promise.all(Array.from({ length: together }, () => client.send(`/blocker?n=${n}`)));
-    const took = performance.now() - start;
-    // A short run is mostly noise, and the first also pays for opening connections.
-    if (n > 30 && took > targetMs / 8) return Math.min(LARGEST_N, n + stepsTo(targetMs / took));
+    return performance.now() - start;
+  };
+  // A short run is mostly noise, and a long one may be a hiccup, so it has to happen twice.
+  const enough = targetMs / 8;
+  for (let n = 28; ; n += 2) {
+    const first = await time(n);
+    const took = first > enough ? Math.min(first, await time(n)) : first;
+    if (took > enough) return scaleN(n, took, targetMs);
   }
 }

@@ -1,19 +1,16 @@
-import { chooseN, DELAYED_MS, duration } from './client.js';
+import { chooseN, DELAYED_MS, duration, scaleN, waited } from './client.js';
 import { find, Setup } from './setup.js';
 
 const LIGHT_EVERY_MS = 125;
-const BLOCK_MS = 1500;
+const BLOCK_MS = 1600;
 const FRAME_MS = 30; // Drawing shares the CPUs with the servers that it shows.
 
 // A setup that can freeze whole needs a connection for every request sent meanwhile.
+const single = new Setup({ card: '#single', pool: 'single', instances: 1, ports: [1, 2, 3] });
 const plain = new Setup({ card: '#plain', pool: 'round-robin', instances: 3, ports: [4, 5, 6] });
+const defaults = new Setup({ card: '#defaults', pool: 'defaults', instances: 3, ports: [7] });
 const worker = new Setup({ card: '#worker', pool: 'worker', instances: 1, ports: [8] });
-const setups = [
-  new Setup({ card: '#single', pool: 'single', instances: 1, ports: [1, 2, 3] }),
-  plain,
-  new Setup({ card: '#defaults', pool: 'defaults', instances: 3, ports: [7] }),
-  worker,
-];
+const setups = [single, plain, defaults, worker];
 
 const heavyButton = find('#heavy', HTMLButtonElement);
 const jobButton = find('#job', HTMLButtonElement);
@@ -49,6 +46,11 @@ function onPress(button, action) {
   });
 }
 
+/** @param {number} n */
+function showWork(n) {
+  find('#work', HTMLElement).textContent = `It computes fibonacci(${n}), the slow way.`;
+}
+
 function draw() {
   for (const setup of setups) setup.draw(pausedAt ?? performance.now());
   trouble.hidden = !setups.some((setup) => setup.unreachable);
@@ -68,16 +70,22 @@ pauseButton.addEventListener('click', () => setPaused(pausedAt === undefined));
 find('.choices', HTMLElement).addEventListener('change', () => {
   plain.usePool(find('.choices :checked', HTMLInputElement).value);
 });
-setInterval(() => {
-  if (pausedAt === undefined && !document.hidden) for (const setup of setups) setup.sendLight();
-}, LIGHT_EVERY_MS);
 draw();
 
 // One request alone gets more of the machine than each of four does.
-const n = await chooseN(setups.length, BLOCK_MS);
 const nAlone = await chooseN(1, BLOCK_MS);
+let n = await chooseN(setups.length, BLOCK_MS);
 for (const setup of setups) setup.linkToHeavyPage(nAlone);
-find('#work', HTMLElement).textContent = `It computes fibonacci(${n}), the slow way.`;
-onPress(heavyButton, () => Promise.all(setups.map((setup) => setup.sendHeavy(n))));
+showWork(n);
+
+setInterval(() => {
+  if (pausedAt === undefined && !document.hidden) for (const setup of setups) setup.sendLight();
+}, LIGHT_EVERY_MS);
 onPress(jobButton, () => worker.submitJob(nAlone, showJob));
+onPress(heavyButton, async () => {
+  showWork(n);
+  const [block] = await Promise.all(setups.map((setup) => setup.sendHeavy(n)));
+  // What else the machine is doing may have changed since it was timed.
+  if (!block.failed) n = scaleN(n, waited(block), BLOCK_MS);
+});
 setBusy(false);

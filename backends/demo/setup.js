@@ -130,9 +130,11 @@ export class Setup {
     this.#showNoResult(PROSPECTS[round.pool]);
     await Promise.all(this.#inFlight); // The heavy request,
     await Promise.all(this.#inFlight); // and then the light ones that it held up.
-    if (this.#round !== round) return;
-    this.#round = undefined;
-    this.#showResult(round);
+    if (this.#round === round) {
+      this.#round = undefined;
+      this.#showResult(round);
+    }
+    return round.heavy;
   }
 
   /** @param {string} selector */
