@@ -18,6 +18,7 @@ add_layer(net PUBLIC base PRIVATE PkgConfig::event PkgConfig::cares OpenSSL::SSL
 add_layer(transport PUBLIC core http1 http2 net)
 add_layer(config PUBLIC core PRIVATE yaml-cpp)
 add_layer(daemon PUBLIC config transport PRIVATE PkgConfig::systemd)
+embed_file(daemon demo_yaml ../conf/demo.yaml)
 
 add_executable(sidestep daemon/main.cpp)
 target_link_libraries(sidestep PRIVATE daemon CLI11::CLI11)

@@ -64,10 +64,21 @@ Daemon::~Daemon() {
   fleet_.for_each([](transport::Worker& worker, core::Proxy&) { worker.close_all(); });
 }
 
-void Daemon::run() {
+void Daemon::run(const std::function<void()>& ready) {
   control_.open();
-  base::log("ready");
+  std::string error;
+  net::Timer awaiting_pools(main_, [&] {
+    if (stop_deadline_ != base::never) return;
+    const Source::Startup startup = pools_.startup();
+    error = startup.error;
+    if (!error.empty()) return main_.stop();
+    if (startup.pending) return awaiting_pools.start(std::chrono::milliseconds(10));
+    base::log("ready");
+    ready();
+  });
+  awaiting_pools.start({});
   main_.run();
+  if (!error.empty()) throw std::runtime_error(error);
 }
 
 void Daemon::apply(config::Config config) {
@@ -121,6 +132,7 @@ void Daemon::reload_and_tell(const Control::Reply& reply) {
 void Daemon::stop() {
   if (stop_deadline_ != base::never) {
     stop_deadline_ = main_.now();  // Asked twice, so the operator will not wait.
+    if (drained_) main_.stop();
     return;
   }
   stop_deadline_ = main_.now() + config_.timeouts.drain;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "config/config.hpp"
@@ -20,8 +21,9 @@ class Daemon {
   explicit Daemon(config::Config config);
   ~Daemon();
 
-  // Returns once a `stop` has run its course.
-  void run();
+  // Returns once a `stop` has run its course. `ready` fires when every spawned instance has become
+  // ready or failed to. Throws if a pool's command cannot be run at all.
+  void run(const std::function<void()>& ready = [] {});
   // Reads the config file again. Throws with the cause, and then nothing has changed.
   void reload();
   // Stops accepting, lets requests end until the drain deadline, and then stops the pools.

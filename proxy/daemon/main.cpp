@@ -6,6 +6,8 @@
 #include "config/load.hpp"
 #include "daemon/control_client.hpp"
 #include "daemon/daemon.hpp"
+#include "daemon/demo.hpp"
+#include "net/keeper.hpp"
 
 namespace {
 
@@ -77,6 +79,13 @@ CLI::App* add_control_command(CLI::App& app, const std::string& name, const std:
   });
 }
 
+void add_demo(CLI::App& app, uint16_t& port) {
+  auto* const demo = app.add_subcommand("demo", "Show in a browser what a slow request does");
+  demo->add_option("--port", port, "The first of nine ports; 8700 by default, if it is free")
+      ->type_name("PORT");
+  demo->callback([&port] { sidestep::daemon::run_demo(port); });
+}
+
 int run_command(int argc, char** argv) {
   CLI::App app("A load balancer that steers requests around blocked backends", "sidestep");
   app.set_version_flag("--version", "sidestep " SIDESTEP_VERSION);
@@ -85,6 +94,8 @@ int run_command(int argc, char** argv) {
   add_run(app, options);
   add_check(app, options.file);
   add_control_command(app, "reload", "Have the daemon read its config file again");
+  uint16_t demo_port = 0;
+  add_demo(app, demo_port);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -100,6 +111,7 @@ int run_command(int argc, char** argv) {
 int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   try {
+    if (argv[0] == net::keeper_name) return net::run_keeper();
     return run_command(argc, argv);
   } catch (const config::Invalid& mistakes) {
     std::fprintf(stderr, "%s\n", mistakes.what());

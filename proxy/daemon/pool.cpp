@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "daemon/listed_source.hpp"
+#include "daemon/spawned_source.hpp"
 #include "net/crypto.hpp"
 
 namespace sidestep::daemon {
@@ -35,6 +36,7 @@ void Pool::configure(const core::PoolSettings& settings, const core::Timeouts& t
   settings_ = settings;
   timeouts_ = timeouts;
   contexts_ = std::move(contexts);
+  if (!source_ && settings.spawn) source_ = std::make_unique<SpawnedSource>(*this);
   if (!source_) source_ = std::make_unique<ListedSource>(*this);
   source_->configure();
 }

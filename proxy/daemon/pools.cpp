@@ -44,6 +44,16 @@ void Pools::sweep() {
   sweep_timer_.start(std::chrono::seconds(1));
 }
 
+Source::Startup Pools::startup() const {
+  Source::Startup all;
+  for (const auto& [name, pool] : pools_) {
+    const Source::Startup one = pool->source().startup();
+    all.pending |= one.pending;
+    if (all.error.empty()) all.error = one.error;
+  }
+  return all;
+}
+
 void Pools::stop() {
   for (const auto& [name, pool] : pools_) pool->stop();
   for (const Removed& removed : removed_) removed.pool->stop();

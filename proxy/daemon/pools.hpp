@@ -19,6 +19,8 @@ class Pools {
 
   void configure(const config::Config& config,
                  const std::shared_ptr<const BackendContexts>& contexts);
+  // Of all the pools together.
+  Source::Startup startup() const;
   void stop();
   bool have_stopped() const;
 

@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "base/descriptor.hpp"
-#include "base/text.hpp"
+#include "base/state_directory.hpp"
 #include "net/crypto.hpp"
 
 namespace sidestep::daemon {
@@ -18,25 +18,8 @@ namespace fs = std::filesystem;
 
 constexpr size_t secret_bytes = 32;
 
-fs::path state_directory() {
-  const auto variable = [](const char* name) -> std::string_view {
-    const char* const value = std::getenv(name);
-    return value && *value == '/' ? value : "";
-  };
-  // systemd gives a list.
-  if (auto own = variable("STATE_DIRECTORY"); !own.empty()) return base::take_until(own, ':');
-  if (const auto xdg = variable("XDG_STATE_HOME"); !xdg.empty()) return fs::path(xdg) / "sidestep";
-  if (const auto home = variable("HOME"); !home.empty()) {
-    return fs::path(home) / ".local/state/sidestep";
-  }
-  throw std::runtime_error("none of STATE_DIRECTORY, XDG_STATE_HOME and HOME is set");
-}
-
 // The file appears whole or not at all, and of two daemons that race, the first wins.
 void write_secret(const fs::path& path, const std::string& secret) {
-  if (fs::create_directories(path.parent_path())) {
-    fs::permissions(path.parent_path(), fs::perms::owner_all);
-  }
   std::string draft = path.string() + ".XXXXXX";
   const base::Descriptor file(mkostemp(draft.data(), O_CLOEXEC));  // With mode 0600.
   const std::string line = secret + '\n';
@@ -50,7 +33,7 @@ void write_secret(const fs::path& path, const std::string& secret) {
 }
 
 std::string kept_secret(const std::string& fresh) {
-  const fs::path path = state_directory() / "sticky-secret";
+  const fs::path path = base::state_directory() + "/sticky-secret";
   if (!fs::exists(path)) write_secret(path, fresh);
   std::ifstream file(path);
   if (!file) base::throw_errno("cannot read " + path.string());
