@@ -21,6 +21,11 @@ std::optional<uint64_t> hash_key(const Key& key, const http::Head& request, std:
   return value.empty() ? std::nullopt : std::optional(base::stable_hash(value));
 }
 
+bool allows(const Route& route, const base::Ip& client) {
+  const auto holds_client = [&](const base::Network& network) { return network.contains(client); };
+  return route.settings.allow.empty() || std::ranges::any_of(route.settings.allow, holds_client);
+}
+
 std::string_view keep_number(http::Head& head, int64_t number) {
   char* const text = head.text.allocate(20);
   return {text, std::to_chars(text, text + 20, number).ptr};
@@ -86,11 +91,11 @@ std::string_view fill_location(std::string_view pattern, const http::Head& reque
 
 }  // namespace
 
-Refusal admit(const Route& route, const http::Head& request, const base::Ip& client,
+Refusal admit(const Plan::Found& found, const http::Head& request, const base::Ip& client,
               base::Time now) {
+  const Route& route = *found.route;
   const RouteSettings& settings = route.settings;
-  const auto holds_client = [&](const base::Network& network) { return network.contains(client); };
-  if (!settings.allow.empty() && std::ranges::none_of(settings.allow, holds_client)) {
+  if (!allows(route, client) || (found.guard && !allows(*found.guard, client))) {
     return {Failure::forbidden};
   }
   if (route.limiter) {

@@ -16,7 +16,7 @@ struct Refusal {
 };
 
 // Applies `allow`, `rate_limit` and, where the length is known, `max_body`.
-Refusal admit(const Route& route, const http::Head& request, const base::Ip& client,
+Refusal admit(const Plan::Found& found, const http::Head& request, const base::Ip& client,
               base::Time now);
 
 // `path` is the normalised one.

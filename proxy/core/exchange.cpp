@@ -38,7 +38,7 @@ void Exchange::head(http::Head& head, bool end) {
   const auto found = plan_->find(request_, https_);
   route_ = found.route;
   if (!route_) return fail({found.failure});
-  const Refusal refusal = admit(*route_, request_, sender.ip, now());
+  const Refusal refusal = admit(found, request_, sender.ip, now());
   if (refusal.failure != Failure::none) return fail(refusal);
   if (!route_->pool) return reply(make_reply(*plan_, *route_, request_));
 

@@ -40,6 +40,8 @@ class Plan {
     const Route* route = nullptr;
     std::string_view path;  // Normalised. It lasts as long as the request's head.
     Failure failure = Failure::none;
+    // A later route with `allow` that the request would fall to if its path were taken literally.
+    const Route* guard = nullptr;
   };
 
   // `https_port` is that of the first TLS listener, or 0.
@@ -56,10 +58,11 @@ class Plan {
     std::vector<const Route*> routes;
     Router router;
   };
-  Table make_table(bool https) const;
+  Table make_table(bool (*wanted)(const RouteSettings&)) const;
 
   Table plain_;
   Table secure_;  // Without `redirect: https`, which would send these requests in a circle.
+  Table guarded_;
 };
 
 }  // namespace sidestep::core
