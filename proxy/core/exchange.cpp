@@ -72,7 +72,6 @@ void Exchange::data(std::string_view bytes, bool end) {
     if (end && response_ended_) client_ = nullptr;
     return fail({Failure::body_too_large}, Outcome::abandoned);
   }
-  awaiting_continue_ = false;
   keep_for_replay(bytes);
   if (http::Stream* const backend = backend_for(end)) backend->data(bytes, end);
   request_moved(end);
@@ -109,6 +108,7 @@ void Exchange::keep_for_replay(std::string_view bytes) {
 
 // The stream that the request's next event goes to. The last event may part both pairs.
 http::Stream* Exchange::backend_for(bool end) {
+  awaiting_continue_ = false;
   request_ended_ = end;
   if (!end || !response_ended_) return attempt_->backend;
   client_ = nullptr;

@@ -130,6 +130,7 @@ class Exchange final : public http::Responder,
   base::Time queued_since_;
   Phase phase_ = Phase::new_request;
   uint8_t deliveries_ = 0;  // Attempts that a backend may have acted on.
+  uint8_t interim_heads_ = 0;
   bool https_ = false;
   bool pinned_ = false;
   bool has_body_ = false;

@@ -7,6 +7,8 @@ namespace {
 
 constexpr uint8_t max_deliveries = 2;
 constexpr uint8_t max_retries = 8;
+// HTTP/2 has no flow control for heads, so only a count can bound them. The rest are dropped.
+constexpr uint8_t max_interim_heads = 32;
 
 struct Mishap {
   Failure failure;
@@ -168,15 +170,21 @@ void Exchange::response_head(Attempt& attempt, http::Head& head, bool end) {
     set_sticky_cookie(*route_, attempt.target().token, https_, head);
   }
   if (head.status == 101) open_tunnel();
+  // The client may have filled up during an earlier attempt, and will not say so again.
+  if (client_full_ && !end) attempt.backend->pause(true);
   before_response_event(end);
   client_->head(head, end);
   after_response_event();
 }
 
 void Exchange::interim_head(http::Head& head) {
-  const bool repeated = head.status == 100 && std::exchange(continued_, true);
-  if (head.status == 100) awaiting_continue_ = false;
-  if (!repeated) client_->head(head, false);
+  if (head.status == 100) {
+    awaiting_continue_ = false;
+    if (!std::exchange(continued_, true)) client_->head(head, false);
+  } else if (interim_heads_ < max_interim_heads) {
+    ++interim_heads_;
+    client_->head(head, false);
+  }
   restart_deadline();
 }
 

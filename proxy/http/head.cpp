@@ -101,6 +101,8 @@ Field* Head::merge(Name id, std::string_view separator) {
     if (is_one(*field)) more += separator.size() + field->value.size();
   }
   if (more == 0) return &*first;
+  const auto is_blank = [&](const Field& field) { return is_one(field) && field.value.empty(); };
+  if (std::erase_if(fields, is_blank) > 0) return merge(id, separator);
   char* const begin = text.allocate(first->value.size() + more);
   char* end = base::put(begin, first->value);
   for (auto field = first + 1; field != fields.end(); ++field) {

@@ -187,9 +187,11 @@ void Stream::receive_head(bool end) {
   const bool is_first = !std::exchange(heard, true);
   if (is_server() && is_first) return accept_request(head, end, too_large);
   if (!peer) return;
-  if (too_large || (!final_head_received_ && !http::settle_fields(head))) {
+  // nghttp2 takes any three digits for a status.
+  if (too_large || (!final_head_received_ && (head.status < 100 || !http::settle_fields(head)))) {
     cancel(NGHTTP2_PROTOCOL_ERROR);
-    return lose(http::Reset::malformed, "a head that is too large");
+    return lose(http::Reset::malformed,
+                too_large ? "a head that is too large" : "a response that is not valid HTTP/2");
   }
   if (final_head_received_) {
     http::settle_trailers(head);

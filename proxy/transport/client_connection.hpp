@@ -55,6 +55,7 @@ class ClientConnection final : public net::Socket,
   void set_ip(const base::Ip& ip) { ip_ = ip; }
   bool has_ended() const { return has_ended_; }
   void set_deadline(base::Duration after) { loop().set(*this, after); }
+  void cancel_deadline() { Deadline::cancel(); }
 
   // Each of these four is the session's last act: it gets no further callback but `lost`.
   // The new session, which the connection now owns, is given `bytes`.

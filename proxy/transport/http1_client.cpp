@@ -55,6 +55,8 @@ void Http1Client::decode(std::string_view& bytes) {
 }
 
 void Http1Client::begin(const http::Head& request) {
+  // Left to fire, it could come between the response's end and its writing, and destroy it.
+  connection_.cancel_deadline();
   asked_.is_head = request.method == "HEAD";
   asked_.is_http1_0 = request.version == http::Version::http1_0;
   asked_.wants_trailers = request.find(http::Name::te) != nullptr;
