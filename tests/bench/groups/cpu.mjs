@@ -90,14 +90,11 @@ function judgeLead(row, results) {
   const peer = least(results.filter(isPeer), ({ micros }) => micros);
   if (!ours || !peer) return [];
   const what = `requests a CPU second, against ${peer.contender.name}`;
-  const lead = atLeast(what, peer.micros / ours.micros, row.lead, 'x');
   const floor = results.find(({ contender }) => contender.program === 'relay');
-  if (row.orFloor && floor) {
-    const near = atMost('', ours.micros / floor.micros, row.orFloor, 'x');
-    lead.measured += `; costs ${near.measured} the relay`;
-    lead.target += `, or ${near.target}`;
-    lead.met ||= near.met;
-  }
+  const cost = ours.micros / floor?.micros;
+  const target = cost <= row.nearFloor?.cost ? row.nearFloor.lead : row.lead;
+  const lead = atLeast(what, peer.micros / ours.micros, target, 'x');
+  if (floor) lead.measured += ` (${figure(cost, 'x')} the relay's CPU)`;
   return [together(lead, none('failed', ours.failed))];
 }
 

@@ -28,7 +28,7 @@ const againstPeers = [
     title: '1 KiB keep-alive responses, 128 connections',
     contenders: [...rivals(), relay],
     lead: 1.25,
-    orFloor: 1.12,
+    nearFloor: { cost: 1.12, lead: 1.2 }, // Within this cost of the relay, a smaller lead will do.
   },
   {
     name: 'bodies',
