@@ -86,6 +86,7 @@ void Daemon::apply(config::Config config) {
   const size_t max_connections = connection_limit(config);
   const auto contexts = std::make_shared<const BackendContexts>(config.pools);
   Listeners listeners(config.listeners, listeners_, sockets_);
+  Observer::Opened observed = observer_.open(config, sockets_);
 
   pools_.configure(config, contexts);
   plan_ = make_plan(config, pools_, listeners.https_port(), plan_.get());
@@ -94,6 +95,7 @@ void Daemon::apply(config::Config config) {
     worker.timeouts = config.timeouts;
     proxy.use(plan_);
   });
+  observer_.use(std::move(observed));
   fleet_.accept_at(listeners.doors(), max_connections);
   listeners.log_changes_since(listeners_);
   listeners_ = std::move(listeners);
@@ -136,6 +138,7 @@ void Daemon::stop() {
     return;
   }
   stop_deadline_ = main_.now() + config_.timeouts.drain;
+  observer_.stop();
   fleet_.accept_at({}, 0);
   listeners_ = {};
   control_.close();

@@ -6,6 +6,7 @@
 #include "config/config.hpp"
 #include "daemon/control.hpp"
 #include "daemon/listeners.hpp"
+#include "daemon/observer.hpp"
 #include "daemon/pools.hpp"
 #include "transport/fleet.hpp"
 
@@ -41,6 +42,7 @@ class Daemon {
   Pools pools_;
   Sockets sockets_;
   Control control_;
+  Observer observer_{main_, fleet_, pools_, control_};
   Listeners listeners_;
   std::shared_ptr<const core::Plan> plan_;
   base::Time stop_deadline_ = base::never;

@@ -86,6 +86,13 @@ void add_demo(CLI::App& app, uint16_t& port) {
   demo->callback([&port] { sidestep::daemon::run_demo(port); });
 }
 
+void add_status(CLI::App& app) {
+  const auto json = std::make_shared<bool>();
+  add_control_command(app, "status", "Show pools, backends and the endpoints that block", [json] {
+    return std::vector<std::string>{*json ? "json" : "table"};
+  })->add_flag("--json", *json, "Print JSON, for scripts");
+}
+
 int run_command(int argc, char** argv) {
   CLI::App app("A load balancer that steers requests around blocked backends", "sidestep");
   app.set_version_flag("--version", "sidestep " SIDESTEP_VERSION);
@@ -93,6 +100,7 @@ int run_command(int argc, char** argv) {
   RunOptions options;
   add_run(app, options);
   add_check(app, options.file);
+  add_status(app);
   add_control_command(app, "reload", "Have the daemon read its config file again");
   uint16_t demo_port = 0;
   add_demo(app, demo_port);

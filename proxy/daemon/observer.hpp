@@ -1,0 +1,44 @@
+#pragma once
+
+#include "daemon/access_logs.hpp"
+#include "daemon/control.hpp"
+#include "daemon/dashboard.hpp"
+#include "daemon/pools.hpp"
+
+namespace sidestep::daemon {
+
+// All the ways to see what the daemon does: the access log, the dashboard and `sidestep status`.
+class Observer final : observe::Subject {
+ public:
+  struct Opened {
+    AccessLogs::Opened access_log;
+    Dashboard::Opened dashboard;
+  };
+
+  Observer(transport::Worker& main, transport::Fleet& fleet, const Pools& pools, Control& control);
+
+  // Does all that can fail, and changes nothing yet. Throws with the cause.
+  Opened open(const config::Config& config, Sockets& sockets) const;
+  void use(Opened opened);
+
+  // The daemon has begun to stop, so /ready says 503 from now on.
+  void stop() { stopping_ = !handed_over_; }
+  // Another process has taken over. The service goes on, so a `stop` after this leaves it ready.
+  void hand_over();
+
+ private:
+  observe::Status status() const override;
+  observe::History::Reading traffic() const override;
+  bool is_stopping() const override { return stopping_; }
+  observe::Totals unpooled() const;
+
+  const transport::Fleet& fleet_;
+  const Pools& pools_;
+  const base::Time started_ = base::Clock::now();
+  bool stopping_ = false;
+  bool handed_over_ = false;
+  AccessLogs access_logs_;
+  Dashboard dashboard_;
+};
+
+}  // namespace sidestep::daemon

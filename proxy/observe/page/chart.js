@@ -1,0 +1,194 @@
+// Drawings with time running across them.
+
+import { find, html, svg } from './dom.js';
+import { clock } from './format.js';
+
+/**
+ * The time that is shown, in seconds.
+ * @typedef {{ now: number, span: number }} Period
+ */
+
+/**
+ * One second of traffic.
+ * @typedef {object} Point
+ * @property {number} age
+ * @property {number} requests
+ * @property {number} client_errors
+ * @property {number} server_errors
+ * @property {number} mean
+ * @property {number} p99
+ */
+
+const AXIS = 20;
+
+// The time axis, the legend and the tip that follows the pointer.
+export class Plot {
+  /**
+   * @param {HTMLElement} section
+   * @param {(x: number, y: number) => HTMLElement[]} describe Gives the tip's lines.
+   */
+  constructor(section, describe) {
+    this.box = find('.plot', section);
+    this.legend = find('.legend', section);
+    this.describe = describe;
+    this.picture = svg('svg', { role: 'img', 'aria-label': find('h2', section).innerText });
+    this.cursor = svg('line', { class: 'cursor', y1: 0 });
+    this.tip = Object.assign(html('div', '', 'tip'), { hidden: true });
+    this.box.append(this.picture, this.tip);
+    this.left = this.right = 0;
+    this.period = { now: 0, span: 1 };
+    /** @type {{ x: number, y: number } | undefined} */
+    this.pointer = undefined;
+    this.box.addEventListener('pointermove', ({ clientX, clientY }) => {
+      const { left, top } = this.box.getBoundingClientRect();
+      this.pointer = { x: clientX - left, y: clientY - top };
+      this.showTip();
+    });
+    this.box.addEventListener('pointerleave', () => {
+      this.pointer = undefined;
+      this.showTip();
+    });
+  }
+
+  /**
+   * Starts a new drawing, with the time axis below `floor`.
+   * @param {Period} period
+   * @param {number} left
+   * @param {number} floor
+   */
+  clear(period, left, floor) {
+    Object.assign(this, { period, left, right: this.box.clientWidth - 1 });
+    this.picture.setAttribute('height', `${floor + AXIS}`);
+    this.cursor.setAttribute('y2', `${floor}`);
+    this.picture.replaceChildren(this.cursor);
+    const roomy = (/** @type {number} */ step) => this.x(0) - this.x(step) > 80;
+    const step = [10, 20, 30, 60].find(roomy) ?? 120;
+    for (let age = period.now % step; age < period.span; age += step) {
+      const x = this.x(age);
+      if (x > this.right - 28) continue;
+      const time = clock(Math.round(period.now - age));
+      this.add('line', { class: 'grid', x1: x, x2: x, y1: floor, y2: floor + 4 });
+      this.add('text', { x, y: floor + AXIS - 3, 'text-anchor': 'middle' }, time);
+    }
+  }
+
+  /** @param {Parameters<typeof svg>} shape */
+  add(...shape) {
+    this.cursor.before(svg(...shape));
+  }
+
+  /** @param {number} age */
+  x(age) {
+    return this.right - Math.min(age / this.period.span, 1) * (this.right - this.left);
+  }
+
+  /** @param {{ label: string, ink: string }[]} keys */
+  showLegend(keys) {
+    this.legend.replaceChildren(...keys.map(({ label, ink }) => html('li', label, `key ${ink}`)));
+  }
+
+  showTip() {
+    const { x, y } = this.pointer ?? { x: -1, y: -1 };
+    const lines = x >= this.left ? this.describe(x, y) : [];
+    this.tip.hidden = lines.length === 0;
+    this.tip.replaceChildren(...lines);
+    const onLeft = x > this.right / 2;
+    this.tip.style.left = onLeft ? '' : `${x + 12}px`;
+    this.tip.style.right = onLeft ? `${this.right - x + 12}px` : '';
+    this.tip.style.top = `${y - 12}px`;
+    this.cursor.setAttribute('transform', `translate(${this.tip.hidden ? -1 : x})`);
+  }
+}
+
+/**
+ * @typedef {object} Series
+ * @property {string} label
+ * @property {string} ink
+ * @property {(point: Point) => number | undefined} value Nothing leaves a gap.
+ */
+
+const CEILING = 8;
+const FLOOR = 140;
+const GUTTER = 56;
+
+/** @param {number} most */
+function roundTop(most) {
+  const decade = 10 ** Math.floor(Math.log10(most));
+  return decade * ([1, 2, 3, 4, 6, 8].find((times) => times * decade >= most) ?? 10);
+}
+
+export class Chart {
+  /**
+   * @param {HTMLElement} section
+   * @param {Series[]} series The first is shaded.
+   * @param {(value: number) => string} format
+   * @param {number} leastTop
+   */
+  constructor(section, series, format, leastTop) {
+    /** @type {Plot} */
+    this.plot = new Plot(section, (x) => this.describe(x));
+    this.plot.showLegend(series);
+    this.series = series;
+    this.format = format;
+    this.leastTop = leastTop;
+    /** @type {Point[]} */
+    this.points = [];
+  }
+
+  /**
+   * @param {Point[]} points
+   * @param {Period} period
+   */
+  draw(points, period) {
+    const { plot, series } = this;
+    this.points = points.filter(({ age }) => age <= period.span + 1);
+    const values = series.flatMap(({ value }) => this.points.map((point) => value(point) ?? 0));
+    const top = roundTop(Math.max(this.leastTop, ...values));
+    const y = (/** @type {number} */ value) => FLOOR - (value / top) * (FLOOR - CEILING);
+
+    plot.clear(period, GUTTER, FLOOR);
+    for (const level of [0, top / 2, top]) {
+      const label = level === 0 ? '0' : this.format(level);
+      plot.add('line', { class: 'grid', x1: GUTTER, x2: plot.right, y1: y(level), y2: y(level) });
+      plot.add('text', { x: GUTTER - 6, y: y(level) + 4, 'text-anchor': 'end' }, label);
+    }
+    for (const one of series) {
+      for (const run of this.runsOf(one)) {
+        const corners = run.map(({ x, value }) => `${x.toFixed(1)} ${y(value).toFixed(1)}`);
+        const line = `M${corners.join('L')}h0`;
+        plot.add('path', { class: `line ${one.ink}`, d: line });
+        if (one !== series[0]) continue;
+        plot.add('path', { class: `area ${one.ink}`, d: `${line}V${FLOOR}H${run[0].x}Z` });
+      }
+    }
+    plot.showTip();
+  }
+
+  /**
+   * The stretches between a series' gaps.
+   * @param {Series} series
+   */
+  runsOf(series) {
+    /** @type {{ x: number, value: number }[][]} */
+    const runs = [[]];
+    for (const point of this.points) {
+      const value = series.value(point);
+      if (value === undefined) runs.push([]);
+      else runs[runs.length - 1].push({ x: this.plot.x(point.age), value });
+    }
+    return runs.filter((run) => run.length > 0);
+  }
+
+  /** @param {number} x */
+  describe(x) {
+    if (this.points.length === 0) return [];
+    const distance = (/** @type {Point} */ { age }) => Math.abs(this.plot.x(age) - x);
+    const point = this.points.reduce((a, b) => (distance(a) < distance(b) ? a : b));
+    return [
+      html('div', clock(this.plot.period.now - point.age), 'muted'),
+      ...this.series.map(({ label, ink, value }) =>
+        html('div', `${label}: ${this.format(value(point) ?? 0)}`, `key ${ink}`),
+      ),
+    ];
+  }
+}
