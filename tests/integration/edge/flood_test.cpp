@@ -45,8 +45,12 @@ bool flood(Proxy& proxy, const std::string& opening,
   std::string unsent = opening;
   uint32_t stream = 1;
   size_t total = 0;
+  const auto is_closed = [&] {
+    pollfd closed{socket.fd(), POLLRDHUP};
+    return poll(&closed, 1, 0) == 1;
+  };
   settled([&] {
-    for (size_t sent = 1; sent > 0 && total < bound; total += sent) {
+    for (size_t sent = 1; sent > 0 && total < bound && !is_closed(); total += sent) {
       for (; unsent.size() < 1 << 16; stream += 2) unsent += unit(stream);
       sent = socket.try_send(unsent).value_or(0);
       unsent.erase(0, sent);
@@ -59,8 +63,7 @@ bool flood(Proxy& proxy, const std::string& opening,
 #else
   BOOST_TEST(proxy.daemon.process().resident_bytes() < resident + (16 << 20));
 #endif
-  pollfd closed{socket.fd(), POLLRDHUP};
-  return total < bound || poll(&closed, 1, 0) == 1;
+  return total < bound;
 }
 
 struct Flooded {
@@ -122,6 +125,14 @@ BOOST_FIXTURE_TEST_CASE(http2_requests_whose_answers_are_never_read, Flooded) {
 
 BOOST_FIXTURE_TEST_CASE(pipelined_requests_whose_answers_are_never_read, Flooded) {
   BOOST_TEST(flood(proxy, "", [](uint32_t) { return "GET /other HTTP/1.1\r\nHost: a\r\n\r\n"; }));
+}
+
+BOOST_AUTO_TEST_CASE(an_http2_head_that_trickles_is_cut_off) {
+  const Proxy proxy({.top = "timeouts: {request_head: 200ms}"});
+  Socket client(proxy.daemon.address());
+  client.send(preface + frame(headers, 0, 1, std::string(16'000, 0)).substr(0, 9) + get_root +
+              "\x00\x01x\x7f\x80\x70"s);  // The start of a long value.
+  BOOST_TEST(eventually([&] { return !client.send("y") || !client.try_read(); }));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

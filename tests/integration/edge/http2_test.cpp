@@ -165,4 +165,26 @@ HTTP2_BACKEND_TEST(no_field_can_split_an_http1_response) {
   BOOST_TEST(!head.fields.has("set-cookie"));
 }
 
+HTTP2_BACKEND_TEST(a_post_that_a_goaway_disowns_is_sent_again) {
+  Proxy proxy(pairing);
+  proxy.hold();
+  Stream asked = proxy.send(post("/", "body"));
+  // GOAWAY, with no stream processed and no error.
+  proxy.next().send_raw("\0\0\x08\x07"s + std::string(13, 0));
+  Stream again = proxy.next();
+  echo(again);
+  BOOST_TEST(asked.read().body == "body");
+}
+
+HTTP2_CLIENT_TEST(more_streams_than_one_connection_takes_all_get_through) {
+  Proxy proxy(pairing);
+  proxy.hold();
+  std::array clients{proxy.client(), proxy.client()};
+  std::vector<Stream> asked;
+  while (asked.size() < 150) asked.push_back(clients.at(asked.size() % 2).send(get()));
+  BOOST_TEST(eventually([&] { return proxy.backend.held() == asked.size(); }));
+  while (proxy.backend.held() > 0) proxy.next().send(response(204));
+  for (Stream& stream : asked) BOOST_TEST(stream.read().head.status == 204);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

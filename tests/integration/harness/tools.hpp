@@ -20,9 +20,13 @@ struct NodeServer {
 };
 
 // Reads no config file, uses no proxy from the environment, and prints only errors.
-inline Finished curl(Strings arguments) {
+inline Strings curl_command(Strings arguments) {
   arguments.insert(arguments.begin(), {"curl", "-q", "-sS", "--noproxy", "*"});
-  return run(arguments);
+  return arguments;
+}
+
+inline Finished curl(Strings arguments) {
+  return run(curl_command(std::move(arguments)));
 }
 
 }  // namespace harness

@@ -129,4 +129,37 @@ BOOST_AUTO_TEST_CASE(bytes_after_a_response_reach_no_other_client) {
   BOOST_TEST(proxy.fetch().body == "a");
 }
 
+BACKEND_TEST(a_post_is_not_sent_on_a_connection_that_has_closed) {
+  Proxy proxy(pairing, {.pool = "keep_alive: 1h"});
+  proxy.hold();
+  for (int turn = 0; turn < 3; ++turn) {
+    Stream asked = proxy.send(post("/", "body"));
+    Stream served = proxy.next();
+    echo(served);
+    BOOST_TEST(asked.read().body == "body");
+    served.close_connection();
+  }
+}
+
+// With neither chunks nor a length, only a reset can tell the client.
+BOOST_AUTO_TEST_CASE(an_http_1_0_client_can_tell_a_cut_too) {
+  Proxy proxy;
+  proxy.hold();
+  Process client(curl_command({"--http1.0", "--no-buffer", proxy.daemon.url()}));
+  Stream served = proxy.next();
+  served.send_head(response(200).head);
+  served.send_data("half\n");
+  client.wait_for("half");
+  served.reset();
+  BOOST_TEST(client.wait() != 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_backend_that_speaks_another_protocol_is_a_502) {
+  const NodeServer server;
+  for (const char* mistaken : {"protocol: http2", "tls: true"}) {
+    const Daemon daemon(Config{.backends = {server.address}, .pool = mistaken});
+    BOOST_TEST(fetch(daemon.address()).head.status == 502, mistaken);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

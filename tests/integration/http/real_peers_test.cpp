@@ -114,4 +114,14 @@ BOOST_AUTO_TEST_CASE(killing_two_of_three_backends_under_load_fails_no_request) 
   BOOST_TEST(failed == 0);
 }
 
+BOOST_AUTO_TEST_CASE(an_http2_backends_limits_cost_no_post) {
+  for (const Strings& limits : {Strings{"2", "1000000"}, {"100", "50"}}) {
+    const NodeServer server("http2-server.mjs", limits);
+    const Daemon daemon(two_listeners(server, "protocol: http2"));
+    const std::string body = daemon.folder().write("upload", "body");
+    CHECK_CONTAINS(run({"h2load", "-n1000", "-c2", "-m32", "-d", body, daemon.url()}).out,
+                   "1000 succeeded");
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -154,4 +154,26 @@ PAIRING_TEST_IF(a_backend_that_stops_holds_the_uploader_back, covers_each_protoc
   check_backpressure(asked, proxy.next());
 }
 
+BOOST_AUTO_TEST_CASE(a_tunnel_holds_either_side_back) {
+  Proxy proxy;
+  const Tunnel tunnel(proxy);
+  check_backpressure(tunnel.client, tunnel.backend);
+  check_backpressure(tunnel.backend, tunnel.client);
+}
+
+PAIRING_TEST(an_upload_goes_on_after_an_early_success) {
+  Proxy proxy(pairing);
+  proxy.hold();
+  Client client = proxy.client();
+  Stream asked = client.begin(post("/", ""));
+  Stream served = proxy.next();
+  served.send(response(202, "accepted"));
+  BOOST_TEST(asked.read().body == "accepted");
+  asked.send_data("the rest");
+  asked.send_end();
+  BOOST_TEST(served.read_body() == "the rest");
+  proxy.backend.handle();
+  BOOST_TEST(client.fetch(get()).body == "a");
+}
+
 BOOST_AUTO_TEST_SUITE_END()

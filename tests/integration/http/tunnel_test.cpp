@@ -88,4 +88,16 @@ TUNNEL_TEST(a_reload_leaves_tunnels_open) {
   BOOST_TEST(tunnel.works());
 }
 
+TUNNEL_TEST(when_one_end_goes_the_other_is_told_and_nothing_is_left_open) {
+  Proxy proxy(pairing, {.pool = "health: off, avoid_stalls: false"});
+  const size_t descriptors = proxy.daemon.process().open_descriptors();
+  for (const bool client_goes : {true, false}) {
+    Tunnel tunnel(proxy);
+    (client_goes ? tunnel.client : tunnel.backend).close_connection();
+    BOOST_TEST((client_goes ? tunnel.backend : tunnel.client).read_some().empty());
+    (client_goes ? tunnel.backend : tunnel.client).close_connection();
+  }
+  BOOST_TEST(eventually([&] { return proxy.daemon.process().open_descriptors() <= descriptors; }));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

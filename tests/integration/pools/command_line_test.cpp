@@ -1,4 +1,6 @@
 // `sidestep run` and `sidestep check`. The config's own unit tests cover each kind of mistake.
+#include <csignal>
+
 #include "harness/harness.hpp"
 
 using namespace harness;
@@ -130,6 +132,23 @@ BOOST_AUTO_TEST_CASE(connections_are_spread_evenly_over_workers) {
     clients.back().fetch(get());
   }
   BOOST_TEST(proxy.backend.connections() == 4U);
+}
+
+BOOST_AUTO_TEST_CASE(a_killed_daemons_addresses_are_free_at_once) {
+  const TempDir folder;
+  const ReservedAddress port;
+  const Backend backend;
+  for (const std::string& address : {port.text(), "unix:" + folder.path("socket")}) {
+    const Config config{.backends = {backend.address()}, .address = address};
+    Process killed({program("sidestep"), "run", "--config", folder.write("a.yaml", config.yaml())},
+                   {"XDG_STATE_HOME=" + folder.path(), "XDG_RUNTIME_DIR=" + folder.path()});
+    killed.wait_for("ready");
+    Client client(address);
+    client.fetch(get());
+    killed.signal(SIGKILL);
+    killed.wait();
+    BOOST_TEST(fetch(Daemon(config).address()).body == "backend");
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -40,7 +40,7 @@ class NameServer {
 
   Config config(const std::string& backend) const {
     return {.backends = {backend},
-            .pool = "policy: round-robin, avoid_stalls: false, slow_start: 0s",
+            .pool = "policy: round-robin, avoid_stalls: false, slow_start: 0s, queue_timeout: 1s",
             .top = fmt::format("dns_servers: ['{}']", address_.text()),
             .workers = 2};
   }
