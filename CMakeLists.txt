@@ -55,6 +55,7 @@ endfunction()
 
 add_subdirectory(proxy)
 add_subdirectory(backends)
+add_subdirectory(systemd)
 if(SIDESTEP_TESTS)
   enable_testing()
   add_subdirectory(tests)
