@@ -99,6 +99,13 @@ class Control::Call : public std::enable_shared_from_this<Call> {
   bool answered_ = false;
 };
 
+void Control::Reply::fail_and_log(std::string_view outcome, std::string_view reason) const {
+  for (std::string_view lines = reason; !lines.empty();) {
+    base::log("{}: {}", outcome, base::take_until(lines, '\n'));
+  }
+  fail(fmt::format("{}:\n{}", outcome, reason));
+}
+
 bool Control::Reply::is_awaited() const {
   const auto call = call_.lock();
   return call && !call->is_abandoned();

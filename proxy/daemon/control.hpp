@@ -29,6 +29,8 @@ class Control {
     Reply() = default;
     void succeed(std::string_view text) const { send('+', text); }
     void fail(std::string_view reason) const { send('-', reason); }
+    // For what the daemon's log should say too, with `outcome` before each line of the reason.
+    void fail_and_log(std::string_view outcome, std::string_view reason) const;
     bool is_awaited() const;
 
    private:

@@ -13,8 +13,8 @@ namespace sidestep::daemon {
 namespace {
 
 // A `patience` of 0 seconds has no end.
-std::string call_daemon(const std::string& path, const std::vector<std::string>& words,
-                        time_t patience = 0) {
+Answer call_daemon(const std::string& path, const std::vector<std::string>& words,
+                   time_t patience = 0) {
   const base::Descriptor connection = connect_to_control(path);
   if (!connection) base::throw_errno("cannot reach a daemon at " + path);
   const timeval timeout{.tv_sec = patience};
@@ -32,9 +32,7 @@ std::string call_daemon(const std::string& path, const std::vector<std::string>&
   if (reply.size() < 2 || reply.back() != '\0') {
     throw std::runtime_error("the daemon did not answer");
   }
-  std::string text = reply.substr(1, reply.size() - 2);
-  if (reply.front() != '+') throw std::runtime_error(text);
-  return text;
+  return {reply.front() == '+', reply.substr(1, reply.size() - 2)};
 }
 
 [[noreturn]] void ask_to_choose(const std::set<std::string>& sockets) {
@@ -42,7 +40,7 @@ std::string call_daemon(const std::string& path, const std::vector<std::string>&
   for (const std::string& socket : sockets) {
     message += fmt::format("\n  --socket {}  ", socket);
     try {
-      message += call_daemon(socket, {"identify"}, 5);
+      message += call_daemon(socket, {"identify"}, 5).text;
     } catch (const std::runtime_error& error) {
       message += error.what();
     }
@@ -71,10 +69,9 @@ std::string find_daemon(const std::string& config_file) {
 
 }  // namespace
 
-void command_daemon(const Addressee& addressee, const std::vector<std::string>& words) {
-  const std::string text = call_daemon(
+Answer command_daemon(const Addressee& addressee, const std::vector<std::string>& words) {
+  return call_daemon(
       addressee.socket.empty() ? find_daemon(addressee.config_file) : addressee.socket, words);
-  fmt::print("{}{}", text, text.empty() || text.ends_with('\n') ? "" : "\n");
 }
 
 }  // namespace sidestep::daemon

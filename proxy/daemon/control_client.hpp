@@ -11,7 +11,12 @@ struct Addressee {
   std::string socket;
 };
 
-// Sends a command, waits for its reply and prints it. Throws with the reason if it fails.
-void command_daemon(const Addressee& addressee, const std::vector<std::string>& words);
+struct Answer {
+  bool succeeded;
+  std::string text;
+};
+
+// Sends a command and waits for its outcome. Throws with the reason if no daemon answers.
+Answer command_daemon(const Addressee& addressee, const std::vector<std::string>& words);
 
 }  // namespace sidestep::daemon

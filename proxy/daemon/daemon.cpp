@@ -6,7 +6,6 @@
 
 #include "base/cpus.hpp"
 #include "base/log.hpp"
-#include "base/text.hpp"
 #include "config/load.hpp"
 #include "daemon/planning.hpp"
 #include "daemon/secret.hpp"
@@ -45,15 +44,19 @@ config::Config load_config(const std::string& path) {
   return config::load_file(path, {net::check_certificate, net::check_ca});
 }
 
-Daemon::Daemon(config::Config config)
+Daemon::Daemon(config::Config config, Launch& launch)
     : main_(worker_count(config), net::Loop::Timers::precise),
       fleet_(main_.index),
       pools_(main_, fleet_, sticky_secret(config)),
+      sockets_(launch.sockets),
       control_(main_, sockets_, config),
+      upgrades_(main_, launch, pools_, [this] { stop(); }),
       stop_timer_(main_, [this] { continue_stopping(); }),
-      hang_up_(main_, SIGHUP, [this] { reload_and_tell({}); }),
+      hang_up_(main_, SIGHUP, [this] { reload({}); }),
       terminate_(main_, SIGTERM, [this] { stop(); }),
       interrupt_(main_, SIGINT, [this] { stop(); }) {
+  raise_descriptor_limit();  // Before the listeners, of which there may be many.
+  if (!upgrades_.has_predecessor()) ask_systemd_for(longest_start(config));
   apply(std::move(config));
   add_commands();
 }
@@ -65,25 +68,39 @@ Daemon::~Daemon() {
 }
 
 void Daemon::run(const std::function<void()>& ready) {
-  control_.open();
-  std::string error;
+  if (!upgrades_.has_predecessor()) control_.open();
+  std::exception_ptr failure;
   net::Timer awaiting_pools(main_, [&] {
     if (stop_deadline_ != base::never) return;
-    const Source::Startup startup = pools_.startup();
-    error = startup.error;
-    if (!error.empty()) return main_.stop();
-    if (startup.pending) return awaiting_pools.start(std::chrono::milliseconds(10));
-    base::log("ready");
-    ready();
+    try {
+      try_to_become_ready() ? ready() : awaiting_pools.start(std::chrono::milliseconds(10));
+    } catch (const std::runtime_error&) {
+      failure = std::current_exception();
+      main_.stop();
+    }
   });
   awaiting_pools.start({});
   main_.run();
-  if (!error.empty()) throw std::runtime_error(error);
+  if (failure) std::rethrow_exception(failure);
+}
+
+bool Daemon::try_to_become_ready() {
+  const Source::Startup startup = pools_.startup();
+  if (!startup.error.empty()) throw std::runtime_error(startup.error);
+  // A slow name server need not delay a start, but in an upgrade somebody else is serving
+  // meanwhile.
+  if (startup.pending || (startup.resolving && upgrades_.has_predecessor())) return false;
+  upgrades_.take_over();
+  if (!accepting_) open_doors();
+  control_.open();
+  base::log("ready");
+  notify_systemd("READY=1");
+  watchdog_.emplace(main_, fleet_);
+  return true;
 }
 
 void Daemon::apply(config::Config config) {
   // All that can fail comes first.
-  const size_t max_connections = connection_limit(config);
   const auto contexts = std::make_shared<const BackendContexts>(config.pools);
   Listeners listeners(config.listeners, listeners_, sockets_);
   Observer::Opened observed = observer_.open(config, sockets_);
@@ -95,40 +112,68 @@ void Daemon::apply(config::Config config) {
     worker.timeouts = config.timeouts;
     proxy.use(plan_);
   });
-  observer_.use(std::move(observed));
-  fleet_.accept_at(listeners.doors(), max_connections);
-  listeners.log_changes_since(listeners_);
-  listeners_ = std::move(listeners);
+  // Sockets that are no longer wanted stay open until the workers have let go of them.
+  const Listeners before = std::exchange(listeners_, std::move(listeners));
+  observed_ = std::move(observed);
   config_ = std::move(config);
+  if (accepting_) open_doors();
+  listeners_.log_changes_since(before);
 }
 
-void Daemon::reload() {
-  if (stop_deadline_ != base::never) throw std::runtime_error("the daemon is stopping");
-  if (config_.file.empty())
-    throw std::runtime_error("the daemon was started without a config file");
-  config::Config config = load_config(config_.file);
-  require_same(config.workers == config_.workers || worker_count(config) == fleet_.size(),
-               "workers");
-  require_same(config.sticky_secret == config_.sticky_secret, "sticky_secret");
-  require_same(config.control_socket == config_.control_socket, "control_socket");
-  apply(std::move(config));
-  base::log("reloaded {}", config_.file);
+void Daemon::open_doors() {
+  accepting_ = true;
+  observer_.use(std::exchange(observed_, {}));
+  fleet_.accept_at(listeners_.doors(), connection_limit(config_));
 }
 
 void Daemon::add_commands() {
-  control_.add("reload", [this](const Words&, const auto& reply) { reload_and_tell(reply); });
+  using Reply = Control::Reply;
+  // Each of these has a fixed number of arguments, which are empty if they were left out.
+  const auto add = [this](const char* name, size_t count, const Control::Handler& handler) {
+    control_.add(name, [=, this](Words arguments, const Reply& reply) {
+      require_steady();
+      arguments.resize(count);
+      handler(arguments, reply);
+    });
+  };
+  control_.add("reload", [this](const Words&, const Reply& reply) { reload(reply); });
+  add("upgrade", 0, [this](const Words&, const Reply& reply) { upgrades_.begin(config_, reply); });
+  add("drain", 3, [this](const Words& words, const Reply& reply) {
+    pool_commands_.drain(words[0], words[1], words[2] == "wait", reply);
+  });
+  add("resume", 2, [this](const Words& words, const Reply& reply) {
+    pool_commands_.resume(words[0], words[1], reply);
+  });
+  add("restart", 1,
+      [this](const Words& words, const Reply& reply) { pool_commands_.restart(words[0], reply); });
 }
 
-void Daemon::reload_and_tell(const Control::Reply& reply) {
-  try {
-    reload();
-    reply.succeed("reloaded " + config_.file);
-  } catch (const std::runtime_error& error) {
-    for (std::string_view lines = error.what(); !lines.empty();) {
-      base::log("reload failed, the old config stays: {}", base::take_until(lines, '\n'));
-    }
-    reply.fail(fmt::format("reload failed, the old config stays:\n{}", error.what()));
+// A change made here now would be lost with this process.
+void Daemon::require_steady() const {
+  if (stop_deadline_ != base::never) throw std::runtime_error("the daemon is stopping");
+  if (!accepting_) throw std::runtime_error("the daemon is still starting");
+  if (upgrades_.is_under_way()) {
+    throw std::runtime_error("an upgrade is under way; try again when it has ended");
   }
+}
+
+void Daemon::reload(const Control::Reply& reply) {
+  try {
+    require_steady();
+    if (config_.file.empty()) {
+      throw std::runtime_error("the daemon was started without a config file");
+    }
+    config::Config config = load_config(config_.file);
+    require_same(config.workers == config_.workers || worker_count(config) == fleet_.size(),
+                 "workers");
+    require_same(config.sticky_secret == config_.sticky_secret, "sticky_secret");
+    require_same(config.control_socket == config_.control_socket, "control_socket");
+    apply(std::move(config));
+  } catch (const std::runtime_error& error) {
+    return reply.fail_and_log("reload failed, the old config stays", error.what());
+  }
+  base::log("reloaded {}", config_.file);
+  reply.succeed("reloaded " + config_.file);
 }
 
 void Daemon::stop() {
@@ -138,7 +183,15 @@ void Daemon::stop() {
     return;
   }
   stop_deadline_ = main_.now() + config_.timeouts.drain;
-  observer_.stop();
+  upgrades_.cancel("the daemon is stopping");
+  if (upgrades_.is_replaced()) {
+    watchdog_.reset();
+    observer_.hand_over();
+  } else {
+    observer_.stop();
+    notify_systemd("STOPPING=1");
+    ask_systemd_for(config_.timeouts.drain + std::chrono::seconds(30));
+  }
   fleet_.accept_at({}, 0);
   listeners_ = {};
   control_.close();
@@ -148,15 +201,22 @@ void Daemon::stop() {
 }
 
 void Daemon::continue_stopping() {
-  const size_t left = fleet_.client_count();
+  const size_t left =
+      fleet_.client_count() + (upgrades_.is_replaced() ? main_.client_count.load() : 0);
+  // When its main process exits, systemd kills whatever is left.
+  const bool awaits_elders = upgrades_.has_elders() && !upgrades_.is_replaced();
   if (!drained_ && (left == 0 || main_.now() >= stop_deadline_)) {
     drained_ = true;
     if (left > 0) base::log("closing {} connections at the drain deadline", left);
     fleet_.for_each([](transport::Worker& worker, core::Proxy&) { worker.close_all(); });
+    pool_commands_.review_waits();
     pools_.stop();
+    if (awaits_elders) base::log("waiting for older processes to finish draining");
   }
-  if (!drained_ || !pools_.have_stopped()) return stop_timer_.start(std::chrono::milliseconds(10));
-  base::log("stopped");
+  if (!drained_ || !pools_.have_stopped() || awaits_elders) {
+    return stop_timer_.start(std::chrono::milliseconds(10));
+  }
+  base::log_line(upgrades_.is_replaced() ? "the old process has drained" : "stopped");
   main_.stop();
 }
 

@@ -7,7 +7,10 @@
 #include "daemon/control.hpp"
 #include "daemon/listeners.hpp"
 #include "daemon/observer.hpp"
+#include "daemon/pool_commands.hpp"
 #include "daemon/pools.hpp"
+#include "daemon/systemd.hpp"
+#include "daemon/upgrades.hpp"
 #include "transport/fleet.hpp"
 
 namespace sidestep::daemon {
@@ -19,30 +22,38 @@ config::Config load_config(const std::string& path);
 class Daemon {
  public:
   // Binds the listeners and starts serving. Throws with the cause if it cannot.
-  explicit Daemon(config::Config config);
+  Daemon(config::Config config, Launch& launch);
   ~Daemon();
 
   // Returns once a `stop` has run its course. `ready` fires when every spawned instance has become
   // ready or failed to. Throws if a pool's command cannot be run at all.
   void run(const std::function<void()>& ready = [] {});
-  // Reads the config file again. Throws with the cause, and then nothing has changed.
-  void reload();
-  // Stops accepting, lets requests end until the drain deadline, and then stops the pools.
-  void stop();
 
  private:
   void apply(config::Config config);
+  void open_doors();
+  // False while something is still starting.
+  bool try_to_become_ready();
   void add_commands();
-  void reload_and_tell(const Control::Reply& reply);
+  void require_steady() const;
+  void reload(const Control::Reply& reply);
+  // Stops accepting, lets requests end until the drain deadline, and then stops the pools.
+  void stop();
   void continue_stopping();
 
   config::Config config_;
   transport::Worker main_;
   transport::Fleet fleet_;
   Pools pools_;
-  Sockets sockets_;
+  Sockets& sockets_;
+  // Connections to an inherited socket can wait in its queue until the pools are ready.
+  bool accepting_ = sockets_.all().empty();
   Control control_;
   Observer observer_{main_, fleet_, pools_, control_};
+  Observer::Opened observed_;  // From `apply` until the doors open.
+  Upgrades upgrades_;
+  PoolCommands pool_commands_{main_, pools_, upgrades_};
+  std::optional<Watchdog> watchdog_;
   Listeners listeners_;
   std::shared_ptr<const core::Plan> plan_;
   base::Time stop_deadline_ = base::never;

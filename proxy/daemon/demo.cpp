@@ -98,7 +98,8 @@ void run_demo(uint16_t port) {
 
   const std::string page = config.listeners.front().address.text();
   HeldLog log(scratch.path + "/start.log");
-  Daemon(std::move(config)).run([&] {
+  Launch launch;
+  Daemon(std::move(config), launch).run([&] {
     log.release();
     std::cout << "The demo is at http://" << page << "/ (Ctrl-C stops it)\n" << std::flush;
   });

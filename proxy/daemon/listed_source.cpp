@@ -1,5 +1,7 @@
 #include "daemon/listed_source.hpp"
 
+#include <algorithm>
+
 namespace sidestep::daemon {
 
 void ListedSource::configure() {
@@ -45,6 +47,9 @@ std::vector<ListedSource::Wanted> ListedSource::wanted() const {
 }
 
 void ListedSource::publish() {
+  resolving_ = std::ranges::any_of(names_, [](const auto& held) {
+    return held.second->addresses.empty() && held.second->error.empty();
+  });
   auto before = std::exchange(backends_, {});
   std::vector<balance::Member> members;
   std::vector<std::pair<const transport::Backend*, std::string>> changes;

@@ -16,6 +16,7 @@ class ListedSource final : public Source {
 
   void configure() override;
   void names_changed() override;
+  Startup startup() const override { return {.resolving = resolving_}; }
 
  private:
   struct Wanted {
@@ -29,6 +30,7 @@ class ListedSource final : public Source {
   void publish();
 
   Pool& pool_;
+  bool resolving_ = false;
   std::unordered_map<std::string, std::shared_ptr<const Names::Name>> names_;
   std::unordered_map<std::string, std::shared_ptr<transport::Backend>> backends_;
 };

@@ -18,7 +18,7 @@ struct RunOptions {
   config::Flags flags;
 };
 
-void add_run(CLI::App& app, RunOptions& options) {
+void add_run(CLI::App& app, RunOptions& options, char** argv) {
   auto* const run = app.add_subcommand("run", "Run the proxy in the foreground");
   auto* const file = run->add_option("-c,--config", options.file, "The config file");
   file->type_name("FILE");
@@ -41,10 +41,16 @@ void add_run(CLI::App& app, RunOptions& options) {
   }
   run->add_option("command", flags.command, "After --, a server to run that listens on $PORT")
       ->excludes(file);
-  run->callback([&options, file] {
-    sidestep::daemon::Daemon(*file ? sidestep::daemon::load_config(options.file)
-                                   : config::load_flags(options.flags))
-        .run();
+  run->callback([&options, file, argv] {
+    using namespace sidestep::daemon;
+    Launch launch = Launch::read(argv);
+    try {
+      Daemon(*file ? load_config(options.file) : config::load_flags(options.flags), launch).run();
+    } catch (const std::exception& error) {
+      // In an upgrade it is the old process that tells the operator.
+      if (!send_packet(launch.predecessor.get(), Packet::failed, error.what())) throw;
+      throw CLI::RuntimeError(1);
+    }
   });
 }
 
@@ -72,11 +78,38 @@ CLI::App* add_control_command(CLI::App& app, const std::string& name, const std:
   command->add_option("--socket", addressee->socket, "The daemon's control socket")
       ->type_name("PATH")
       ->excludes(file->type_name("FILE"));
+  auto* const quiet = command->add_flag("-q,--quiet")->description("Leave out the daemon's reply");
   return command->callback([=] {
     auto words = arguments ? arguments() : std::vector<std::string>();
     words.insert(words.begin(), name);
-    sidestep::daemon::command_daemon(*addressee, words);
+    auto [succeeded, text] = sidestep::daemon::command_daemon(*addressee, words);
+    if (!text.ends_with('\n')) text += '\n';
+    if (!*quiet)
+      fmt::print(succeeded ? stdout : stderr, "{}{}", succeeded ? "" : "sidestep: ", text);
+    if (!succeeded) throw CLI::RuntimeError(1);
   });
+}
+
+void add_pool_commands(CLI::App& app) {
+  struct Choice {
+    std::string backend;
+    std::string pool;
+    bool wait = false;
+  };
+  using Words = sidestep::daemon::Words;
+  const auto choice = std::make_shared<Choice>();
+  const auto words = [choice] {
+    return Words{choice->backend, choice->pool, choice->wait ? "wait" : ""};
+  };
+  auto* const drain = add_control_command(app, "drain", "Send a backend no new requests", words);
+  for (auto* const command : {drain, add_control_command(app, "resume", "End a drain", words)}) {
+    command->add_option("backend", choice->backend, "As `sidestep status` names it")->required();
+    command->add_option("--pool", choice->pool, "Only in this pool")->type_name("POOL");
+  }
+  drain->add_flag("--wait", choice->wait, "Return when it has no request or tunnel left");
+  add_control_command(app, "restart", "Replace spawned instances one by one", [choice] {
+    return Words{choice->pool};
+  })->add_option("pool", choice->pool, "Only in this pool");
 }
 
 void add_demo(CLI::App& app, uint16_t& port) {
@@ -98,14 +131,18 @@ int run_command(int argc, char** argv) {
   app.set_version_flag("--version", "sidestep " SIDESTEP_VERSION);
   app.require_subcommand(0, 1);
   RunOptions options;
-  add_run(app, options);
+  add_run(app, options, argv);
   add_check(app, options.file);
   add_status(app);
   add_control_command(app, "reload", "Have the daemon read its config file again");
+  add_control_command(app, "upgrade", "Hand over to a new copy of the program");
+  add_pool_commands(app);
   uint16_t demo_port = 0;
   add_demo(app, demo_port);
   try {
     app.parse(argc, argv);
+  } catch (const CLI::RuntimeError& told_already) {
+    return told_already.get_exit_code();
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

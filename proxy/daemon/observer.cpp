@@ -34,11 +34,6 @@ void Observer::use(Opened opened) {
   dashboard_.use(std::move(opened.dashboard));
 }
 
-void Observer::hand_over() {
-  handed_over_ = true;
-  dashboard_.hand_over();
-}
-
 observe::Status Observer::status() const {
   const base::Time now = base::Clock::now();
   observe::Status status{

@@ -22,9 +22,9 @@ class Observer final : observe::Subject {
   void use(Opened opened);
 
   // The daemon has begun to stop, so /ready says 503 from now on.
-  void stop() { stopping_ = !handed_over_; }
-  // Another process has taken over. The service goes on, so a `stop` after this leaves it ready.
-  void hand_over();
+  void stop() { stopping_ = true; }
+  // Another process has taken over. The service goes on, so /ready stays as it is.
+  void hand_over() { dashboard_.hand_over(); }
 
  private:
   observe::Status status() const override;
@@ -36,7 +36,6 @@ class Observer final : observe::Subject {
   const Pools& pools_;
   const base::Time started_ = base::Clock::now();
   bool stopping_ = false;
-  bool handed_over_ = false;
   AccessLogs access_logs_;
   Dashboard dashboard_;
 };

@@ -34,8 +34,9 @@ class BackendContexts {
 class Source {
  public:
   struct Startup {
-    bool pending = false;  // Some backend has neither become ready yet nor failed to.
-    std::string error;     // Why it never can, such as a missing command.
+    bool pending = false;    // Some backend has neither become ready yet nor failed to.
+    bool resolving = false;  // Some name has had no answer yet.
+    std::string error;       // Why it never can, such as a missing command.
   };
   // `failure` is empty on success.
   using Restarted = std::function<void(const std::string& failure)>;

@@ -49,6 +49,7 @@ Source::Startup Pools::startup() const {
   for (const auto& [name, pool] : pools_) {
     const Source::Startup one = pool->source().startup();
     all.pending |= one.pending;
+    all.resolving |= one.resolving;
     if (all.error.empty()) all.error = one.error;
   }
   return all;

@@ -121,11 +121,6 @@ void clear_away(pid_t group) {
   }
 }
 
-std::string describe_end(int status) {
-  if (WIFEXITED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
-  return fmt::format("was ended by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
-}
-
 }  // namespace
 
 std::string Command::encode() const {

@@ -1,6 +1,8 @@
 #include "net/spawn.hpp"
 
+#include <fmt/core.h>
 #include <spawn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -9,13 +11,21 @@
 
 namespace sidestep::net {
 
+std::vector<char*> c_strings(const std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (const auto& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::string describe_end(int status) {
+  if (WIFEXITED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
+  return fmt::format("was ended by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+}
+
 pid_t spawn(const std::string& program, const std::vector<std::string>& words,
             const std::vector<int>& descriptors, Signals signals) {
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (const auto& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
-
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   int next = 0;
@@ -35,7 +45,7 @@ pid_t spawn(const std::string& program, const std::vector<std::string>& words,
 
   pid_t pid = 0;
   const int error =
-      posix_spawnp(&pid, program.c_str(), &actions, &attributes, arguments.data(), environ);
+      posix_spawnp(&pid, program.c_str(), &actions, &attributes, c_strings(words).data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error == ENOENT && program.find('/') == program.npos) {

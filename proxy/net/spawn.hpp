@@ -16,4 +16,9 @@ enum class Signals : uint8_t { open, blocked };
 pid_t spawn(const std::string& program, const std::vector<std::string>& words,
             const std::vector<int>& descriptors, Signals signals = Signals::open);
 
+// The form that exec takes. It points into `words`.
+std::vector<char*> c_strings(const std::vector<std::string>& words);
+// A wait status as a phrase, such as "exited with status 1".
+std::string describe_end(int status);
+
 }  // namespace sidestep::net

@@ -39,7 +39,7 @@ Daemon::Daemon(const std::string& yaml, Strings environment)
   start();
 }
 
-Daemon::Daemon(const Flags& flags) : command_{program("sidestep"), "run"} {
+Daemon::Daemon(const Flags& flags) : command_{flags.path, "run"} {
   command_.insert(command_.end(), flags.words.begin(), flags.words.end());
   start();
 }
@@ -76,9 +76,20 @@ Finished Daemon::command(const Strings& arguments) const {
   return run(words, environment());
 }
 
+void Daemon::upgrade() {
+  const Finished finished = command({"upgrade"});
+  if (finished.status != 0) throw std::runtime_error(finished.err);
+  successor_ = std::stoi(finished.out.substr(finished.out.find("pid ") + 4));
+}
+
 void Daemon::stop() {
   if (std::exchange(stopped_, true)) return;
-  process_->signal(SIGTERM);
+  if (successor_ == 0) {
+    process_->signal(SIGTERM);
+  } else if (!has_exited(successor_)) {
+    kill(successor_, SIGTERM);
+    BOOST_TEST(eventually([this] { return has_exited(successor_); }));
+  }
   const int status = process_->wait();
   if (status != 0 || contains(log(), "Sanitizer") || contains(log(), "runtime error:")) {
     BOOST_ERROR("the daemon exited with status " << status << ":\n" << log());
@@ -88,6 +99,7 @@ void Daemon::stop() {
 void Daemon::start() {
   process_.emplace(command_, environment());
   stopped_ = false;
+  successor_ = 0;
   reloads_ = 0;
   const auto ready = [this] { return contains('\n' + log(), "\nready\n"); };
   if (!eventually([&] { return ready() || !process_->running(); }) || !ready()) {

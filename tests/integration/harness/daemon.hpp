@@ -29,6 +29,7 @@ class Daemon {
  public:
   struct Flags {
     Strings words;
+    std::string path = program("sidestep");
   };
 
   explicit Daemon(const std::string& yaml, Strings environment = {});
@@ -40,6 +41,8 @@ class Daemon {
   const std::string& address(size_t listener = 0) const { return addresses_.at(listener); }
   std::string url(std::string_view path = "/") const;
   Process& process() { return *process_; }
+  // Of the process that serves, which after an upgrade is no longer `process()`.
+  pid_t pid() const { return successor_ != 0 ? successor_ : process_->pid(); }
   std::string log() const { return process_->err(); }
   // Holds `sidestep.yaml`, and is both XDG_STATE_HOME and RUNTIME_DIRECTORY.
   const TempDir& folder() const { return folder_; }
@@ -49,19 +52,21 @@ class Daemon {
   void reload(const std::string& yaml);
   // Runs `sidestep` with these arguments, in the daemon's environment.
   Finished command(const Strings& arguments) const;
+  // Runs `sidestep upgrade`, and throws if that fails.
+  void upgrade();
   // Sends SIGTERM and waits.
   void stop();
   // Runs it again after stop(), with the same folder.
   void start();
-
- private:
   Strings environment() const;
 
+ private:
   TempDir folder_;
   Strings command_;
   Strings extra_environment_;
   std::optional<Process> process_;
   Strings addresses_;
+  pid_t successor_ = 0;
   int reloads_ = 0;
   bool stopped_ = false;
   int exceptions_at_start_ = std::uncaught_exceptions();

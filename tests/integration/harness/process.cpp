@@ -116,6 +116,11 @@ size_t Process::open_descriptors() const {
   return std::distance(std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", pid_)), {});
 }
 
+bool has_exited(pid_t pid) {
+  return kill(pid, 0) != 0 ||
+         read_file(fmt::format("/proc/{}/stat", pid)).find(") Z ") != std::string::npos;
+}
+
 Finished run(const Strings& command, const Strings& environment) {
   Process process(command, environment);
   return {process.wait(), process.out(), process.err()};

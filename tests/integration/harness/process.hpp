@@ -44,6 +44,9 @@ class Process {
   std::optional<int> status_;
 };
 
+// For a process that is not the test's child, and so may stay a zombie.
+bool has_exited(pid_t pid);
+
 struct Finished {
   int status;
   std::string out;
