@@ -43,15 +43,19 @@ inline std::set<std::string> values_of(const Daemon& daemon, std::string_view he
   return values;
 }
 
-// Clients that GET without a pause. The test fails if any of their requests does.
+// Clients that GET without a pause, half of them on a new connection each time.
+// The test fails if any of their requests does.
 class Load {
  public:
   explicit Load(const std::string& address) {
-    for (auto& thread : threads_) {
-      thread = std::jthread([this, address](const std::stop_token& stop) {
+    for (bool keep_alive = false; auto& thread : threads_) {
+      keep_alive = !keep_alive;
+      thread = std::jthread([this, address, keep_alive](const std::stop_token& stop) {
         try {
           for (Client client(address); !stop.stop_requested();) {
-            ++(client.fetch(get()).head.status == 200 ? answered_ : failed_);
+            const Head head = client.fetch(get()).head;
+            ++(head.status == 200 ? answered_ : failed_);
+            if (!keep_alive || head.fields["connection"] == "close") client = Client(address);
           }
         } catch (const std::exception&) {
           ++failed_;
