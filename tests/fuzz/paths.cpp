@@ -60,7 +60,7 @@ FUZZ(input) {
   const bool under_prefix = as_folder(path).starts_with(as_folder(prefix));
   std::string name = base::lower(http::without_port(host));
   if (name.ends_with('.')) name.pop_back();
-  const bool named = name == "a.com" || name.ends_with(".b.com");
+  const bool named = name == "a.com" || (name.ends_with(".b.com") && name != ".b.com");
   REQUIRE(found.route == (under_prefix ? &plan.routes[0] : named ? &plan.routes[1] : nullptr));
   if (under_prefix) check_stripping(path, prefix);
   if (!found.route) return;
