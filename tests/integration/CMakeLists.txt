@@ -19,3 +19,6 @@ target_link_libraries(integration-samples PRIVATE SQLite::SQLite3)
 add_dependencies(integration-samples sidestep-blocking sidestep-worker)
 add_dependencies(integration-instances sidestep-blocking sidestep-worker)
 add_dependencies(integration-operating sidestep-blocking)
+
+target_sources(integration-soak PRIVATE soak/traffic.cpp)
+add_dependencies(integration-limits sidestep-blocking)

@@ -1,0 +1,76 @@
+#include <sstream>
+#include <thread>
+
+#include "capped.hpp"
+
+using namespace harness;
+
+namespace {
+
+void limit_descriptors(Daemon& daemon, rlim_t count) {
+  const rlimit limit{count, count};
+  checked(prlimit(daemon.process().pid(), RLIMIT_NOFILE, &limit, nullptr), "prlimit");
+}
+
+// User and system time, in hundredths of a second.
+uint64_t cpu_ticks(Daemon& daemon) {
+  std::istringstream stat(read_file(fmt::format("/proc/{}/stat", daemon.process().pid())));
+  const Strings columns(std::istream_iterator<std::string>(stat), {});
+  return std::stoul(columns.at(13)) + std::stoul(columns.at(14));
+}
+
+void check_admits_exactly(Daemon& daemon, size_t count) {
+  auto sockets = open_many(daemon, count, "");
+  for (Socket& extra : open_many(daemon, 100, "")) BOOST_REQUIRE(extra.read_to_end().empty());
+  sockets.back().send("GET / HTTP/1.1\r\nHost: a\r\n\r\n");
+  BOOST_TEST(read_status(sockets.back()) == 200);
+  sockets.pop_back();
+  BOOST_TEST(eventually([&] { return serves(daemon); }));
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(connection_limits)
+
+BOOST_AUTO_TEST_CASE(connections_past_the_limit_are_closed_at_once) {
+  Proxy proxy(Config{.top = "max_connections: 2000, timeouts: {request_head: 1h}", .workers = 2});
+  cap_memory(proxy.daemon, 8 * mebibyte);
+  check_admits_exactly(proxy.daemon, 2000);
+}
+
+BOOST_AUTO_TEST_CASE(by_default_clients_leave_a_quarter_of_the_descriptors) {
+  Proxy proxy(Config{.top = "timeouts: {request_head: 1h}"});
+  limit_descriptors(proxy.daemon, 200);
+  proxy.daemon.reload(proxy.config.yaml());
+  check_admits_exactly(proxy.daemon, 150);
+}
+
+BOOST_AUTO_TEST_CASE(without_descriptors_it_neither_spins_nor_blames_a_backend_and_then_recovers) {
+  Proxy proxy(Config{.pool = "health: {interval: 20ms, fall: 1}",
+                     .top = "max_connections: 1000, timeouts: {request_head: 1h}"});
+  Daemon& daemon = proxy.daemon;
+  cap_memory(daemon, 8 * mebibyte);
+  limit_descriptors(daemon, 64);
+  auto sockets = open_many(daemon, 200, "");
+  // A check may hold the last descriptor for a moment, and pass it on to a request.
+  size_t next = 0;
+  BOOST_TEST(eventually([&] {
+    Socket& socket = sockets.at(next++);
+    socket.send("GET / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n");
+    return contains(socket.read_to_end(), "out of connections");
+  }));
+
+  // A busy machine only lowers the count, and a loop that spins would take 50.
+  const uint64_t before = cpu_ticks(daemon);
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  BOOST_TEST(cpu_ticks(daemon) - before < 12);
+
+  Socket waiting = std::move(sockets.back());
+  sockets.clear();
+  BOOST_TEST(eventually([&] { return serves(daemon); }));
+  waiting.send("GET / HTTP/1.1\r\nHost: a\r\n\r\n");
+  BOOST_TEST(read_status(waiting) == 200);
+  BOOST_TEST(!contains(daemon.log(), "is down"), daemon.log());
+}
+
+BOOST_AUTO_TEST_SUITE_END()
