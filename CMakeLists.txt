@@ -17,6 +17,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fstack-protec
 add_link_options(-Wl,-z,relro,-z,now)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-restrict) # GCC 12 raises it inside std::string (GCC bug 105329).
+  add_compile_options(-Wno-subobject-linkage) # A unity build makes each file look like a header.
 endif()
 if(SIDESTEP_SANITIZE)
   add_compile_options(-fsanitize=${SIDESTEP_SANITIZE} -fno-sanitize-recover=all
