@@ -15,6 +15,8 @@ listeners:
   - address: 127.0.0.1:8707
   - address: 127.0.0.1:8708
 
+dashboard: 127.0.0.1:8709
+
 pools:
   # 1. One server that computes on its event loop.
   single:
@@ -51,6 +53,10 @@ pools:
   page:
     spawn: { command: [sidestep-worker, --demo, --threads, "4"], instances: 1 }
 
+  # The page reads here what sidestep has learned.
+  dashboard:
+    backends: [127.0.0.1:8709]
+
 routes:
   - { match: { path_prefix: /single }, strip_prefix: true, pool: single }
   - { match: { path_prefix: /round-robin }, strip_prefix: true, pool: round-robin }
@@ -60,4 +66,5 @@ routes:
   - { match: { path_prefix: /defaults }, strip_prefix: true, pool: defaults }
   - { match: { path_prefix: /worker }, strip_prefix: true, pool: worker }
   - { match: { path_prefix: /jobs }, pool: worker }
+  - { match: { path_prefix: /dashboard }, strip_prefix: true, pool: dashboard }
   - pool: page

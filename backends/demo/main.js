@@ -16,6 +16,7 @@ const heavyButton = find('#heavy', HTMLButtonElement);
 const jobButton = find('#job', HTMLButtonElement);
 const pauseButton = find('#pause', HTMLButtonElement);
 const trouble = find('#trouble', HTMLElement);
+const lastPort = Number(location.port) + 9;
 
 /** @type {number | undefined} */
 let pausedAt;
@@ -41,8 +42,7 @@ function onPress(button, action) {
     if (button.getAttribute('aria-disabled') === 'true') return;
     setPaused(false);
     setBusy(true);
-    await action();
-    setBusy(false);
+    await action().finally(() => setBusy(false));
   });
 }
 
@@ -57,15 +57,26 @@ function draw() {
   setTimeout(() => requestAnimationFrame(draw), FRAME_MS);
 }
 
+async function showLearned() {
+  /** @type {{pools: {name: string, blocking_endpoints: {name: string}[]}[]}} */
+  const status = await (await fetch('/dashboard/status.json')).json();
+  const learned = status.pools.find((pool) => pool.name === 'defaults')?.blocking_endpoints[0];
+  if (!learned) return;
+  const line = find('#learned', HTMLElement);
+  line.textContent = `It has learned that ${learned.name} blocks.`;
+  line.className = 'learned';
+}
+
 /** @param {{state: string, result?: number}} job */
 function showJob({ state, result }) {
   find('#job-state', HTMLOutputElement).value = result ? `${state}: ${result}` : state;
 }
 
 find('#threshold', HTMLElement).textContent = duration(DELAYED_MS);
+find('#dashboard', HTMLAnchorElement).href = `http://${location.hostname}:${lastPort}/`;
 trouble.textContent =
   'Requests are failing. Is sidestep demo still running? If you reach it through forwarded ports, ' +
-  `forward all of ${location.port} to ${Number(location.port) + 8}.`;
+  `forward all of ${location.port} to ${lastPort}.`;
 pauseButton.addEventListener('click', () => setPaused(pausedAt === undefined));
 find('.choices', HTMLElement).addEventListener('change', () => {
   plain.usePool(find('.choices :checked', HTMLInputElement).value);
@@ -85,7 +96,9 @@ onPress(jobButton, () => worker.submitJob(nAlone, showJob));
 onPress(heavyButton, async () => {
   showWork(n);
   const [block] = await Promise.all(setups.map((setup) => setup.sendHeavy(n)));
+  if (block.failed) return;
   // What else the machine is doing may have changed since it was timed.
-  if (!block.failed) n = scaleN(n, waited(block), BLOCK_MS);
+  n = scaleN(n, waited(block), BLOCK_MS);
+  await showLearned();
 });
 setBusy(false);

@@ -30,6 +30,8 @@ export class Setup {
   #round;
   #pool = '';
   #byHandQuery = '';
+  /** Set while the first request to a pool is out. @type {Promise<unknown> | undefined} */
+  #greeting;
 
   /** @param {{card: string, pool: string, instances: number, ports: number[]}} options */
   constructor({ card, pool, instances, ports }) {
@@ -51,6 +53,12 @@ export class Setup {
     this.#trips = [];
     this.#showLinks();
     this.#showNoResult(PROSPECTS[pool]);
+    // Requests that overlapped before a sticky cookie came back would each get their own.
+    const greeting = this.client.send(`/${pool}/`).catch(() => undefined);
+    this.#greeting = greeting;
+    greeting.then(() => {
+      if (this.#greeting === greeting) this.#greeting = undefined;
+    });
   }
 
   /** @param {number} n */
@@ -60,6 +68,7 @@ export class Setup {
   }
 
   sendLight() {
+    if (this.#greeting) return;
     const round = this.#round?.heavy.end === undefined ? this.#round : undefined;
     // One connection stays free, for a heavy request or a poll.
     if (this.client.freeConnections > 1) {
@@ -125,6 +134,7 @@ export class Setup {
    * @param {() => Promise<{headers: Headers}>} send
    */
   async #runRound(kind, send) {
+    await this.#greeting;
     const round = { pool: this.#pool, heavy: this.#begin(kind, send), light: [], unsent: 0 };
     this.#round = round;
     this.#showNoResult(PROSPECTS[round.pool]);

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include <cstdio>
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -57,29 +57,35 @@ class HeldLog {
 void use_samples_beside_this_program(config::Config& config) {
   const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   for (auto& pool : config.pools) {
+    if (!pool.spawn) continue;
     std::string& program = pool.spawn->command.front();
     program = folder / program;
     if (access(program.c_str(), X_OK) != 0) base::throw_errno("the demo needs " + program);
   }
 }
 
-// Throws if one of the ports is taken.
-void move_listeners(config::Config& config, unsigned port) {
-  if (port + config.listeners.size() - 1 > UINT16_MAX) {
-    throw std::runtime_error(
-        fmt::format("the demo needs {} ports in a row", config.listeners.size()));
+// Moves every address by as much as the first listener. Throws if one of the ports is taken.
+void move_ports(config::Config& config, int first_port) {
+  const int distance = first_port - config.listeners.front().address.port;
+  const auto move = [&](base::Address& address) {
+    if (address.port + distance > UINT16_MAX) throw std::runtime_error("the port is too high");
+    address.port = static_cast<uint16_t>(address.port + distance);
+    return address;
+  };
+  std::vector<base::Address> needed{move(config.dashboard->address)};
+  for (auto& listener : config.listeners) needed.push_back(move(listener.address));
+  for (auto& pool : config.pools) {
+    for (auto& backend : pool.backends) move(backend.address);
   }
-  for (auto& listener : config.listeners) {
-    listener.address.port = static_cast<uint16_t>(port++);
-    net::listen_on(listener.address);
-  }
+  std::ranges::sort(needed, {}, &base::Address::port);
+  for (const auto& address : needed) net::listen_on(address);
 }
 
-void move_listeners_to_free_ports(config::Config& config) {
-  const unsigned first = config.listeners.front().address.port;
-  for (unsigned port = first;; port += 10) {
+void move_to_free_ports(config::Config& config) {
+  const int first = config.listeners.front().address.port;
+  for (int port = first;; port += 10) {
     try {
-      return move_listeners(config, port);
+      return move_ports(config, port);
     } catch (const std::system_error& error) {
       if (error.code() != std::errc::address_in_use || port >= first + 200) throw;
     }
@@ -94,7 +100,7 @@ void run_demo(uint16_t port) {
   config::Config config = config::load_text(assets::demo_yaml, scratch.path + "/demo.yaml");
   config.file.clear();  // There is none to reload.
   use_samples_beside_this_program(config);
-  port == 0 ? move_listeners_to_free_ports(config) : move_listeners(config, port);
+  port == 0 ? move_to_free_ports(config) : move_ports(config, port);
 
   const std::string page = config.listeners.front().address.text();
   HeldLog log(scratch.path + "/start.log");

@@ -114,7 +114,7 @@ void add_pool_commands(CLI::App& app) {
 
 void add_demo(CLI::App& app, uint16_t& port) {
   auto* const demo = app.add_subcommand("demo", "Show in a browser what a slow request does");
-  demo->add_option("--port", port, "The first of nine ports; 8700 by default, if it is free")
+  demo->add_option("--port", port, "The first of ten ports; 8700 by default, if it is free")
       ->type_name("PORT");
   demo->callback([&port] { sidestep::daemon::run_demo(port); });
 }
