@@ -27,7 +27,8 @@ export const isDelayed = (trip) => trip.kind === 'light' && waited(trip) > DELAY
 export const slotOf = (trip) => Number(trip.instance?.split('-').at(-1));
 
 /** @param {number} ms */
-export const duration = (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
+export const duration = (ms) =>
+  ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 
 export class Client {
   /** @param {number[]} offsets Which ports after the page's own are this client's. */

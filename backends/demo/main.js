@@ -3,7 +3,7 @@ import { find, Setup } from './setup.js';
 
 const LIGHT_EVERY_MS = 125;
 const BLOCK_MS = 1600;
-const FRAME_MS = 30; // Drawing shares the CPUs with the servers that it shows.
+const FRAME_MS = 40; // Drawing shares the CPUs with the servers that it shows.
 
 // A setup that can freeze whole needs a connection for every request sent meanwhile.
 const single = new Setup({ card: '#single', pool: 'single', instances: 1, ports: [1, 2, 3] });
@@ -95,10 +95,11 @@ setInterval(() => {
 onPress(jobButton, () => worker.submitJob(nAlone, showJob));
 onPress(heavyButton, async () => {
   showWork(n);
-  const [block] = await Promise.all(setups.map((setup) => setup.sendHeavy(n)));
-  if (block.failed) return;
+  const blocks = await Promise.all(setups.map((setup) => setup.sendHeavy(n)));
+  if (blocks.some((block) => block.failed)) return;
   // What else the machine is doing may have changed since it was timed.
-  n = scaleN(n, waited(block), BLOCK_MS);
+  const mean = blocks.reduce((sum, block) => sum + waited(block), 0) / blocks.length;
+  n = scaleN(n, mean, BLOCK_MS);
   await showLearned();
 });
 setBusy(false);

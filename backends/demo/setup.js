@@ -176,7 +176,9 @@ export class Setup {
   #showResult(round) {
     const trips = [round.heavy, ...round.light];
     this.#showScore(round);
-    this.card.dataset.verdict = trips.some((trip) => trip.failed || isDelayed(trip)) ? 'bad' : 'good';
+    this.card.dataset.verdict = trips.some((trip) => trip.failed || isDelayed(trip))
+      ? 'bad'
+      : 'good';
     this.#part('.story').textContent = tell(round);
     for (const trip of trips) {
       const row = find('tbody', HTMLTableSectionElement, this.card).insertRow();

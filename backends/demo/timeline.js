@@ -10,6 +10,7 @@ const TALLEST_MS = 2000;
 const GUTTER = 66;
 const ROW = 13;
 const TOP = 7;
+const COLOURS = ['line', 'muted', 'quick', 'delayed', 'heavy']; // From demo.css.
 const MOST_INSTANCES = 3; // Every chart leaves room for as many, so that their scales match.
 
 export class Timeline {
@@ -22,6 +23,8 @@ export class Timeline {
     this.instances = instances;
     this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
     this.style = getComputedStyle(canvas);
+    /** @type {Map<string, string>} */
+    this.colours = new Map();
     this.width = 0;
     this.floor = 0;
     this.now = 0;
@@ -36,8 +39,14 @@ export class Timeline {
     this.now = now;
     this.width = canvas.clientWidth;
     this.floor = canvas.clientHeight - MOST_INSTANCES * ROW - 6;
-    canvas.width = this.width * devicePixelRatio; // This also clears it.
-    canvas.height = canvas.clientHeight * devicePixelRatio;
+    const [width, height] = [this.width, canvas.clientHeight].map((css) =>
+      Math.round(css * devicePixelRatio),
+    );
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+    this.colours = new Map(COLOURS.map((name) => [name, this.style.getPropertyValue(`--${name}`)]));
+    pen.save();
+    pen.clearRect(0, 0, width, height);
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = `11px ${this.style.fontFamily}`;
     pen.textBaseline = 'middle';
@@ -48,6 +57,7 @@ export class Timeline {
     pen.clip();
     for (const trip of trips) if (trip.kind !== 'light') this.#drawHeavy(trip);
     for (const trip of trips) if (trip.kind === 'light') this.#drawLight(trip);
+    pen.restore();
   }
 
   /** @param {number} time */
@@ -65,9 +75,9 @@ export class Timeline {
     return this.floor + 5 + ((slot - 0.5) * ROW * MOST_INSTANCES) / this.instances;
   }
 
-  /** @param {string} name Of a colour in demo.css. */
+  /** @param {string} name One of COLOURS. */
   #use(name) {
-    this.pen.fillStyle = this.style.getPropertyValue(`--${name}`);
+    this.pen.fillStyle = this.colours.get(name) ?? '';
   }
 
   /**
@@ -124,6 +134,7 @@ export class Timeline {
     const top = Math.min(this.floor - size, this.#y(waited(trip)));
     this.#use(trip.failed ? 'muted' : isDelayed(trip) ? 'delayed' : 'quick');
     this.#fillRounded(left, top, size, this.floor - top);
-    if (trip.instance) this.#fillRounded(left, this.#rowY(slotOf(trip)) - (size + 1) / 2, size, size);
+    if (trip.instance)
+      this.#fillRounded(left, this.#rowY(slotOf(trip)) - (size + 1) / 2, size, size);
   }
 }

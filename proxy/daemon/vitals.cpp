@@ -33,6 +33,11 @@ Vitals::Vitals(Pool& pool, const std::string& name, const transport::Way& way, u
   timer_.start(shortest_check_gap);
 }
 
+// An idle connection of ours would hold up a server that waits for its clients before it exits.
+Vitals::~Vitals() {
+  query_.backend().move_to({});
+}
+
 void Vitals::set_limits(const core::SpawnSettings& limits) {
   start_timeout_ = limits.start_timeout;
   stall_limit_ = limits.stall_limit;

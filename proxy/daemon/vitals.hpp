@@ -23,6 +23,7 @@ class Vitals {
   // It is ready once it has passed `passes` of the pool's checks in a row.
   Vitals(Pool& pool, const std::string& name, const transport::Way& way, unsigned passes,
          const core::SpawnSettings& limits, Callbacks callbacks);
+  ~Vitals();
 
   void set_limits(const core::SpawnSettings& limits);
 

@@ -35,7 +35,7 @@ pid_t spawn(const std::string& program, const std::vector<std::string>& words,
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   sigset_t set;
   // sigfillset would leave out glibc's own two signals, and the child would find them ignored.
   std::memset(&set, 0xff, sizeof set);

@@ -10,7 +10,7 @@ namespace sidestep::net {
 
 enum class Signals : uint8_t { open, blocked };
 
-// Starts `program`, found in PATH, with no shell. It leads a new session and process group, so a
+// Starts `program`, found in PATH, with no shell. It leads a new process group, so a
 // terminal's Ctrl-C does not reach it, and it ignores no signal. Its descriptors 0, 1, 2... are
 // `descriptors`, and it has no others. Throws with the reason.
 pid_t spawn(const std::string& program, const std::vector<std::string>& words,

@@ -24,7 +24,9 @@ async function roundOn(page, card) {
     waited: milliseconds(waited),
   }));
   assert.ok(![heavy, ...light].some((trip) => trip.instance === 'failed'), `${card}: ${cells}`);
-  const early = light.filter((trip) => trip.sent > heavy.waited * 0.1 && trip.sent < heavy.waited * 0.6);
+  const early = light.filter(
+    (trip) => trip.sent > heavy.waited * 0.1 && trip.sent < heavy.waited * 0.6,
+  );
   const caught = early.filter((trip) => trip.sent + trip.waited > heavy.waited * 0.9);
   const delayed = Number(await text(page, `${card} .count`));
   return { heavy, light, early, caught, delayed, detail: `${card}: ${cells.join(' | ')}` };
@@ -32,13 +34,17 @@ async function roundOn(page, card) {
 
 // The page corrects `n` after each round, which a machine whose load keeps changing may need.
 async function sendHeavy(page, cards) {
-  for (let attempt = 0; attempt < 8; attempt += 1) {
+  const seen = new Map();
+  for (let attempt = 0; seen.size < cards.length; attempt += 1) {
+    assert.ok(attempt < 12, 'the heavy request never lasted long enough to see');
     await page.locator('#heavy').press('Enter');
     await idle(page);
-    const rounds = await Promise.all(cards.map((card) => roundOn(page, card)));
-    if (rounds.every((round) => round.heavy.waited >= 1000 && round.early.length >= 4)) return rounds;
+    for (const card of cards.filter((each) => !seen.has(each))) {
+      const round = await roundOn(page, card);
+      if (round.heavy.waited >= 1000 && round.early.length >= 4) seen.set(card, round);
+    }
   }
-  assert.fail('the heavy request never lasted long enough to see');
+  return cards.map((card) => seen.get(card));
 }
 
 test('the demo', async (t) => {
@@ -55,13 +61,21 @@ test('the demo', async (t) => {
   await idle(page);
 
   await t.test('setup 1 freezes, 2 delays some requests, and 3 and 4 stay responsive', async () => {
-    const [single, plain, defaults, worker] = await sendHeavy(page, ['#single', '#plain', '#defaults', '#worker']);
+    const [single, plain, defaults, worker] = await sendHeavy(page, [
+      '#single',
+      '#plain',
+      '#defaults',
+      '#worker',
+    ]);
     assert.deepEqual(single.caught, single.early, single.detail);
     assert.ok(single.delayed >= single.caught.length, single.detail);
     assert.match(await text(page, '#single .story'), /could answer nobody/);
 
     assert.ok(plain.caught.length > 0 && plain.caught.length < plain.early.length, plain.detail);
-    assert.ok(plain.caught.every((trip) => trip.instance === plain.heavy.instance), plain.detail);
+    assert.ok(
+      plain.caught.every((trip) => trip.instance === plain.heavy.instance),
+      plain.detail,
+    );
 
     assert.deepEqual(defaults.caught, [], defaults.detail);
     assert.deepEqual(worker.caught, [], worker.detail);
@@ -73,7 +87,10 @@ test('the demo', async (t) => {
     assert.equal(await page.getAttribute('#plain .light-link', 'href'), '/sticky/');
     const [sticky] = await sendHeavy(page, ['#plain']);
     assert.match(sticky.heavy.instance, /^sticky-/);
-    assert.ok(sticky.light.every((trip) => trip.instance === sticky.heavy.instance), sticky.detail);
+    assert.ok(
+      sticky.light.every((trip) => trip.instance === sticky.heavy.instance),
+      sticky.detail,
+    );
   });
 
   await t.test('a job finishes', async () => {

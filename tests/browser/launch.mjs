@@ -28,6 +28,7 @@ export async function launchDemo() {
     child.kill('SIGINT');
     return exited;
   };
-  for await (const line of createInterface(child.stdout)) return { url: /http:\S+/.exec(line)[0], stop };
+  for await (const line of createInterface(child.stdout))
+    return { url: /http:\S+/.exec(line)[0], stop };
   throw new Error('the demo did not start');
 }

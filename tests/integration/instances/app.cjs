@@ -14,7 +14,9 @@ app.use((request, response, next) => {
   next();
 });
 app.get('/', (request, response) => response.send('hello'));
-app.get('/health', (request, response) => response.sendStatus(existsSync(SICK_WHILE ?? '') ? 500 : 200));
+app.get('/health', (request, response) =>
+  response.sendStatus(existsSync(SICK_WHILE ?? '') ? 500 : 200),
+);
 app.post('/freeze', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0));
 // Answers when the process gets SIGUSR2.
 app.get('/hold', (request, response) => {
@@ -29,7 +31,9 @@ app.get('/linger', (request, response) => {
   response.end();
 });
 app.get('/tidy', (request, response) => {
-  process.on('SIGTERM', () => setTimeout(() => process.stdout.write('tidied up\n', () => process.exit()), 200));
+  process.on('SIGTERM', () =>
+    setTimeout(() => process.stdout.write('tidied up\n', () => process.exit()), 200),
+  );
   response.end();
 });
 process.on('SIGUSR2', () => held.forEach((response) => response.end('released')));

@@ -5,7 +5,12 @@ const { io } = require('socket.io-client');
 
 async function visit(options) {
   // `withCredentials` has it keep cookies, as a browser does.
-  const socket = io(process.argv[2], { forceNew: true, reconnection: false, withCredentials: true, ...options });
+  const socket = io(process.argv[2], {
+    forceNew: true,
+    reconnection: false,
+    withCredentials: true,
+    ...options,
+  });
   socket.on('connect_error', (error) => {
     throw error;
   });

@@ -132,11 +132,12 @@ BOOST_AUTO_TEST_CASE(an_export_waits_for_a_reader_that_stops) {
   Socket reader(sample.address);
   reader.send("GET /export?rows=1000000000 HTTP/1.1\r\nHost: sample\r\n\r\n");
   reader.read_through("row-1000,");
-  const size_t resident = sample.process.resident_bytes();
+  [[maybe_unused]] const size_t resident = sample.process.resident_bytes();
   settled([&] { return sample.cpu_ticks(); });
   BOOST_TEST(sample.get("/health").body == "ok\n");
-  // A sanitizer holds on to freed memory.
-  BOOST_TEST(sample.process.resident_bytes() < resident + (size_t{32} << 20));
+#ifndef SIDESTEP_SANITIZED  // A sanitizer holds on to freed memory.
+  BOOST_TEST(sample.process.resident_bytes() < resident + (size_t{4} << 20));
+#endif
   reader.close();
   BOOST_TEST(eventually([&] { return sample.process.open_descriptors() <= descriptors; }));
   BOOST_TEST(sample.get("/health").body == "ok\n");
