@@ -30,7 +30,11 @@ class Agenda {
     tick_by(now);
   }
 
-  void begin_tick() { awake_ = true; }
+  // Returns when this tick was due.
+  base::Time begin_tick() {
+    awake_ = true;
+    return due_;
+  }
 
   base::Time end_tick(base::Time next, Chores& chores) {
     for (auto& line : log_) chores.log.push_back(std::move(line));

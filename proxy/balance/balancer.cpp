@@ -1,233 +1,180 @@
 #include "balance/balancer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace sidestep::balance {
-namespace {
 
 using Phase = Claim::Phase;
 
-Standing standing_of(const Backend& backend) {
-  if (!backend.member || backend.drained || !backend.present || backend.weight == 0) {
-    return Standing::out;
-  }
-  if (backend.health.up()) return backend.backup ? Standing::backup : Standing::primary;
-  return backend.backup ? Standing::down_backup : Standing::down_primary;
-}
-
-}  // namespace
-
 Balancer::Balancer(std::string name, uint64_t seed, std::function<void()> hurry)
-    : agenda_(std::move(name), std::move(hurry)), picker_(settings_, roster_, seed) {}
+    : agenda_(std::move(name), std::move(hurry)),
+      picker_(settings_, roster_, seed),
+      learner_(roster_, agenda_, base::mix(~seed)) {}
 
 void Balancer::configure(const Settings& settings, const std::vector<Member>& members,
                          HashTables tables, base::Time now) {
+  const bool watched = settings.avoid_stalls != AvoidStalls::off;
   settings_ = settings;
   roster_.assign(members);
-  ejections_.reset(members.size());
-  awaited_ = 0;
-  for (const auto& backend : roster_.members()) {
-    backend->standing = standing_of(*backend);
-    awaited_ += !backend->present && !backend->drained;
-    ejections_.set(backend->index, 0, backend->health.ejected_until().time_since_epoch().count());
-  }
+  supervisor_.reset();
   picker_.reset(std::move(tables));
-  review_queue(now);
+  watch_.reset(watched, now);
+  dispatcher_.review(now);
+  if (!watched) {
+    for (const auto& backend : roster_.members()) stalls_.forget(*backend, now);
+  }
   agenda_.tick_by(now);
 }
 
 base::Time Balancer::tick(base::Time now, Chores& chores) {
-  agenda_.begin_tick();
-  const auto next_return = [&] {
-    return ejections_.empty() ? base::never : base::Time(base::Duration(ejections_.minor()));
-  };
-  while (next_return() <= now) {
-    Backend& backend = *roster_.members()[ejections_.winner()];
-    backend.health.end_ejection();
-    restand(backend, now);
+  watch_.begin_tick(agenda_.begin_tick(), now);
+  supervisor_.expire(now);
+  stalls_.examine_due(chores, now);
+  const base::Time queue = dispatcher_.expire(now);
+  return agenda_.end_tick(std::min({queue, supervisor_.next(), watch_.next()}), chores);
+}
+
+void Balancer::checked(const Target& target, bool passed, std::string_view cause,
+                       base::Time started, base::Time now) {
+  Backend* const backend = roster_.find(target);
+  if (!backend) return;
+  backend->health.checked(passed, cause, started, now, settings_);
+  supervisor_.restand(*backend, now);
+}
+
+void Balancer::probed(const Target& target, ProbeResult result, base::Time sent, base::Time now) {
+  if (Backend* const backend = roster_.find(target)) stalls_.probed(*backend, result, sent, now);
+}
+
+void Balancer::set_drained(const Target& target, bool drained, base::Time now) {
+  if (Backend* const backend = roster_.find(target))
+    supervisor_.set_drained(*backend, drained, now);
+}
+
+void Balancer::set_present(const Target& target, bool present, std::string_view cause,
+                           base::Time now) {
+  Backend* const backend = roster_.find(target);
+  if (!backend) return;
+  const bool changed = backend->present != present;
+  supervisor_.set_present(*backend, present, cause, now);
+  if (changed) stalls_.forget(*backend, now);
+}
+
+BackendReport Balancer::report(const Backend& backend, base::Time now) const {
+  BackendReport line{.name = backend.target->name,
+                     .weight = backend.weight,
+                     .backup = backend.backup,
+                     .in_flight = backend.in_flight,
+                     .tunnels = backend.tunnels,
+                     .requests = backend.requests,
+                     .failures = backend.failures,
+                     .probes = backend.probes,
+                     .stalls = backend.stalls,
+                     .latency = backend.latency};
+  if (backend.pulse.stalled()) line.stalled_now = elapsed(backend.pulse.stall().start(now), now);
+  line.stalled = backend.stalled + line.stalled_now;
+  if (backend.drained) {
+    line.state = BackendState::drained;
+  } else if (!backend.present) {
+    line.state = BackendState::absent;
+    line.cause = backend.absence;
+  } else if (const auto cause = supervisor_.why_down(backend); !cause.empty()) {
+    line.state = BackendState::down;
+    line.cause = cause;
+  } else if (backend.pulse.stalled()) {
+    line.state = BackendState::stalled;
+    line.cause = "a probe is unanswered";
   }
-  while (!queue_.empty() && queue_.front().since + settings_.queue_timeout <= now) {
-    Claim& claim = queue_.front();
-    leave_queue(claim);
-    claim.phase = Phase::refused;
-    claim.refusal = Verdict::queue_timeout;
-    claim.wake();
-  }
-  const auto expiry = queue_.empty() ? base::never : queue_.front().since + settings_.queue_timeout;
-  return agenda_.end_tick(std::min(expiry, next_return()), chores);
+  return line;
 }
 
-void Balancer::restand(Backend& backend, base::Time now) {
-  if (!backend.member) return;
-  ejections_.set(backend.index, 0, backend.health.ejected_until().time_since_epoch().count());
-  agenda_.tick_by(backend.health.ejected_until());
-  const Standing before = std::exchange(backend.standing, standing_of(backend));
-  if (before == backend.standing) return;
-  if (before != Standing::out && backend.standing != Standing::out) {
-    if (backend.up()) backend.returned = now;
-    agenda_.say("backend " + backend.target->name +
-                    (backend.up() ? " is up" : " is down: " + backend.health.cause()),
-                now);
-  }
-  picker_.rank(backend);
-  review_queue(now);
-}
-
-void Balancer::checked(Backend& backend, bool passed, std::string_view cause, base::Time started,
-                       base::Time now) {
-  backend.health.checked(passed, cause, started, now, settings_);
-  restand(backend, now);
-}
-
-void Balancer::set_drained(Backend& backend, bool drained, base::Time now) {
-  if (std::exchange(backend.drained, drained) == drained) return;
-  if (!backend.present) awaited_ += drained ? -1 : 1;
-  agenda_.say("backend " + backend.target->name + (drained ? " is drained" : " is resumed"), now);
-  restand(backend, now);
-  review_queue(now);
-}
-
-void Balancer::set_present(Backend& backend, bool present, std::string_view cause, base::Time now) {
-  backend.absence = cause;
-  if (std::exchange(backend.present, present) == present) return;
-  if (!backend.drained) awaited_ += present ? -1 : 1;
-  if (present) backend.health = Health(now);
-  restand(backend, now);
-}
-
-PoolReport Balancer::report(base::Time) const {
-  PoolReport report{
-      .name = agenda_.pool(), .policy = settings_.policy, .queued = queued_, .retries = retries_};
-  for (const auto& backend : roster_.members()) {
-    BackendReport& line =
-        report.backends.emplace_back(BackendReport{.name = backend->target->name,
-                                                   .weight = backend->weight,
-                                                   .backup = backend->backup,
-                                                   .in_flight = backend->in_flight,
-                                                   .tunnels = backend->tunnels,
-                                                   .requests = backend->requests,
-                                                   .failures = backend->failures,
-                                                   .latency = backend->latency});
-    if (backend->drained) {
-      line.state = BackendState::drained;
-    } else if (!backend->present) {
-      line.state = BackendState::absent;
-      line.cause = backend->absence;
-    } else if (!backend->health.up()) {
-      line.state = BackendState::down;
-      line.cause = backend->health.cause();
-    }
-  }
-  return report;
+PoolReport Balancer::report(base::Time now) const {
+  PoolReport pool{.name = agenda_.pool(),
+                  .policy = settings_.policy,
+                  .queued = dispatcher_.queued(),
+                  .retries = retries_,
+                  .rescues = rescue_.count(),
+                  .groups = learner_.report(),
+                  .stalls = stalls_.report()};
+  pool.backends.reserve(roster_.members().size());
+  for (const auto& backend : roster_.members()) pool.backends.push_back(report(*backend, now));
+  return pool;
 }
 
 Verdict Balancer::acquire(Claim& claim, base::Time now) {
   claim.tries = 0;
   claim.held = {};
-  budget_.on_request(in_flight_ + 1);
-  return admit(claim, now);
-}
-
-Verdict Balancer::admit(Claim& claim, base::Time now) {
-  const Verdict verdict = place(claim, now);
-  if (verdict != Verdict::waiting) return verdict;
-  if (queued_ >= settings_.queue_size) return Verdict::queue_full;
-  ++queued_;
-  claim.phase = Phase::queued;
-  claim.since = now;
-  queue_.push_back(claim);
-  line_up(claim);
-  agenda_.tick_by(now + settings_.queue_timeout);
-  return verdict;
-}
-
-Verdict Balancer::place(Claim& claim, base::Time now) {
-  claim.backend = picker_.pinned(claim);
-  Backend* const backend = claim.backend ? claim.backend : picker_.best(claim);
-  if (!backend) return awaited_ > 0 ? Verdict::waiting : Verdict::no_backend;
-  if (picker_.full(*backend)) return Verdict::waiting;
-  grant(claim, *backend, now);
-  return Verdict::granted;
-}
-
-void Balancer::grant(Claim& claim, Backend& backend, base::Time now) {
-  if (claim.phase == Phase::queued) leave_queue(claim);
-  // A pinned request was not the policy's choice, so it takes no turn from newcomers.
-  if (!claim.backend) picker_.take_turn(backend, now);
-  claim.backend = &backend;
-  claim.phase = Phase::sent;
-  claim.since = now;
-  ++in_flight_;
-  ++backend.in_flight;
-  ++backend.requests;
-  picker_.rank(backend);
-}
-
-void Balancer::line_up(Claim& claim) {
-  claim.place.unlink();
-  (claim.backend ? claim.backend->pinned : unpinned_).push_back(claim);
-}
-
-void Balancer::leave_queue(Claim& claim) {
-  claim.place.unlink();
-  claim.arrival.unlink();
-  --queued_;
-}
-
-bool Balancer::offer(Claim& claim, base::Time now) {
-  const Verdict verdict = place(claim, now);
-  if (verdict == Verdict::waiting) return false;
-  if (verdict != Verdict::granted) {
-    leave_queue(claim);
-    claim.phase = Phase::refused;
-    claim.refusal = verdict;
-  }
-  claim.wake();
-  return true;
-}
-
-void Balancer::serve_queue(Backend& freed, base::Time now) {
-  if (queued_ == 0) return;
-  for (auto next = unpinned_.begin(); next != unpinned_.end();) {
-    Claim& claim = *next++;
-    if (!freed.pinned.empty() && freed.pinned.front().since <= claim.since) {
-      offer(freed.pinned.front(), now);
+  claim.group = claim.pattern = 0;
+  claim.heavy = claim.spread = false;
+  budget_.on_request(dispatcher_.in_flight() + 1);
+  if (claim.demand.rescuable) rescue_.on_request(dispatcher_.in_flight());
+  if (settings_.avoid_stalls != AvoidStalls::off) {
+    if (claim.demand.blocking == Blocking::yes) learner_.activate();
+    if (learner_.active()) {
+      learner_.identify(claim);
+      if (settings_.avoid_stalls == AvoidStalls::on) isolation_.classify(claim, now);
     }
-    if (!offer(claim, now) && claim.tries == 0) break;
   }
-  if (!freed.pinned.empty()) offer(freed.pinned.front(), now);
-}
-
-void Balancer::review_queue(base::Time now) {
-  for (auto next = queue_.begin(); next != queue_.end();) {
-    Claim& claim = *next++;
-    if (!offer(claim, now)) line_up(claim);
-  }
-}
-
-Verdict Balancer::poll(Claim& claim, base::Time) {
-  if (claim.phase == Phase::queued) return Verdict::waiting;
-  if (claim.phase != Phase::refused) return Verdict::granted;
-  claim.phase = Phase::closed;
-  return claim.refusal;
+  return dispatcher_.admit(claim, now);
 }
 
 Verdict Balancer::retry(Claim& claim, Outcome outcome, base::Time now) {
-  Backend& last = *claim.backend;
+  const Backend& last = *claim.backend;
   const bool pinned = picker_.pinned(claim) == &last;
   close(claim, outcome, now);
-  const bool delivered =
-      outcome != Outcome::unreachable && outcome != Outcome::stale && outcome != Outcome::unused;
-  if (delivered && !budget_.spend(now)) return Verdict::over_budget;
+  const bool free =
+      outcome == Outcome::unreachable || outcome == Outcome::stale || outcome == Outcome::unused;
   if (claim.tries == claim.tried.size()) return Verdict::no_backend;
   claim.tried[claim.tries++] = last.id;
   if (outcome == Outcome::stale) {
     const Backend* const other = picker_.best(claim);
     if (pinned || !other || other->standing > last.standing) --claim.tries;
   }
-  const Verdict verdict = admit(claim, now);
+  if (!free && !budget_.spend(now)) return Verdict::over_budget;
+  const Verdict verdict = dispatcher_.admit(claim, now);
   retries_ += verdict == Verdict::granted || verdict == Verdict::waiting;
   return verdict;
+}
+
+bool Balancer::wants_rescue(const Claim& claim, base::Time now) const {
+  return rescue_.wanted(claim, now) && picker_.open() > 0;
+}
+
+Verdict Balancer::rescue(Claim& copy, Claim& caught, base::Time now) {
+  if (!rescue_.wanted(caught, now)) return Verdict::over_budget;
+  if (caught.tries == caught.tried.size()) return Verdict::no_backend;
+  copy.demand = caught.demand;
+  copy.group = caught.group;
+  copy.pattern = caught.pattern;
+  copy.held = caught.held;
+  copy.heavy = copy.spread = false;
+  copy.attempt = {};
+  copy.tried = caught.tried;
+  copy.tries = caught.tries;
+  copy.tried[copy.tries++] = caught.backend->id;
+  Backend* const other = picker_.best(copy);
+  if (!other || !other->up() || other->obstacle != Obstacle::none || picker_.full(*other)) {
+    return Verdict::no_backend;
+  }
+  rescue_.spend(caught, copy);
+  dispatcher_.grant(copy, *other, now);
+  return Verdict::granted;
+}
+
+void Balancer::uploaded(Claim& claim, base::Time now) {
+  if (!std::exchange(claim.demand.uploading, false) || claim.phase != Phase::sent) return;
+  Backend& backend = *claim.backend;
+  learner_.record_upload(claim, now);
+  claim.since = now;
+  claim.place.unlink();
+  backend.unanswered.push_back(claim);
+  backend.pulse.fed(now);
+  if (claim.heavy) {
+    isolation_.announce(claim, now);
+    picker_.rank(backend);
+  }
+  watch_.arm(backend);
 }
 
 void Balancer::fail(Backend& backend) {
@@ -238,41 +185,55 @@ void Balancer::fail(Backend& backend) {
 }
 
 void Balancer::responded(Claim& claim, unsigned status, base::Time now) {
+  if (claim.phase != Phase::sent) return;
   Backend& backend = *claim.backend;
   claim.phase = Phase::answered;
-  backend.latency += (std::max(now - claim.since, base::Duration()) - backend.latency) / 16;
+  const base::Duration took = elapsed(claim.since, now);
+  backend.latency += backend.latency == base::Duration() ? took : (took - backend.latency) / 16;
   backend.health.answered();
-  if (status >= 500) return fail(backend);
-  backend.failures_in_a_row = 0;
+  if (status >= 500) {
+    fail(backend);
+  } else {
+    backend.failures_in_a_row = 0;
+  }
+  stalls_.responded(claim, now);
 }
 
 void Balancer::tunnel(Claim& claim, base::Time now) {
   ++claim.backend->tunnels;
-  close(claim, Outcome::completed, now);
+  release(claim, Outcome::completed, now);
   claim.phase = Phase::tunnel;
 }
 
-void Balancer::close(Claim& claim, Outcome outcome, base::Time now) {
-  const Phase phase = std::exchange(claim.phase, Phase::closed);
-  if (phase == Phase::closed || phase == Phase::refused) return;
-  if (phase == Phase::queued) return leave_queue(claim);
+void Balancer::release(Claim& claim, Outcome outcome, base::Time now) {
   Backend& backend = *claim.backend;
-  if (phase == Phase::tunnel) {
-    --backend.tunnels;
-  } else {
-    --in_flight_;
-    --backend.in_flight;
-    picker_.rank(backend);
-    if (outcome == Outcome::unreachable || outcome == Outcome::broken ||
-        outcome == Outcome::timed_out) {
-      fail(backend);
-      if (outcome == Outcome::unreachable) backend.health.unreachable(now, settings_);
-      if (outcome == Outcome::broken && phase == Phase::sent) backend.health.broke(now, settings_);
-      restand(backend, now);
-    }
-    serve_queue(backend, now);
+  const bool unanswered = std::exchange(claim.phase, Phase::closed) == Phase::sent;
+  if (unanswered) {
+    stalls_.left(claim, outcome == Outcome::abandoned || outcome == Outcome::timed_out, now);
   }
-  if (!backend.member && backend.in_flight + backend.tunnels == 0) agenda_.tick_by(now);
+  if (outcome == Outcome::unreachable || outcome == Outcome::broken ||
+      outcome == Outcome::timed_out) {
+    fail(backend);
+    // A blocked process stops accepting once its backlog is full, but it is not down.
+    if (outcome == Outcome::unreachable && backend.pulse.liveness() != Liveness::stalled) {
+      backend.health.unreachable(now, settings_);
+    }
+    if (outcome == Outcome::broken && unanswered) backend.health.broke(now, settings_);
+    supervisor_.restand(backend, now);
+  }
+  dispatcher_.release(backend, now);
+}
+
+void Balancer::close(Claim& claim, Outcome outcome, base::Time now) {
+  if (claim.phase == Phase::queued) return dispatcher_.cancel(claim, now);
+  if (claim.phase == Phase::sent || claim.phase == Phase::answered) {
+    release(claim, outcome, now);
+  } else if (std::exchange(claim.phase, Phase::closed) == Phase::tunnel) {
+    --claim.backend->tunnels;
+  } else {
+    return;
+  }
+  if (!claim.backend->member && claim.backend->unused()) agenda_.tick_by(now);
 }
 
 }  // namespace sidestep::balance

@@ -19,9 +19,12 @@ Verdict Lease::acquire(Pool& pool, const Demand& demand, base::Time now) {
   return settle(pool.balancer_->acquire(claim_, now));
 }
 
-Verdict Lease::poll(base::Time now) {
+Verdict Lease::poll(base::Time) {
   const std::lock_guard lock(pool_->mutex_);
-  return settle(pool_->balancer_->poll(claim_, now));
+  if (claim_.phase == Claim::Phase::queued) return Verdict::waiting;
+  if (claim_.phase != Claim::Phase::refused) return Verdict::granted;
+  claim_.phase = Claim::Phase::closed;
+  return settle(claim_.refusal);
 }
 
 Verdict Lease::retry(Outcome outcome, base::Time now) {
@@ -29,12 +32,16 @@ Verdict Lease::retry(Outcome outcome, base::Time now) {
   return settle(pool_->balancer_->retry(claim_, outcome, now));
 }
 
-bool Lease::wants_rescue(base::Time) {
-  return false;
+bool Lease::wants_rescue(base::Time now) {
+  if (!pool_) return false;
+  const std::lock_guard lock(pool_->mutex_);
+  return pool_->balancer_->wants_rescue(claim_, now);
 }
 
-Verdict Lease::rescue(Lease&, base::Time) {
-  return Verdict::over_budget;
+Verdict Lease::rescue(Lease& caught, base::Time now) {
+  pool_ = caught.pool_;
+  const std::lock_guard lock(pool_->mutex_);
+  return settle(pool_->balancer_->rescue(claim_, caught.claim_, now));
 }
 
 Target& Lease::target() const {
@@ -45,7 +52,11 @@ base::Duration Lease::held() const {
   return claim_.held;
 }
 
-void Lease::uploaded(base::Time) {}
+void Lease::uploaded(base::Time now) {
+  if (!pool_) return;
+  const std::lock_guard lock(pool_->mutex_);
+  pool_->balancer_->uploaded(claim_, now);
+}
 
 void Lease::responded(unsigned status, base::Time now) {
   const std::lock_guard lock(pool_->mutex_);

@@ -8,10 +8,12 @@
 namespace sidestep::balance {
 namespace {
 
-constexpr unsigned load_bits = 25;
+constexpr unsigned load_bits = 24;
 constexpr double load_scale = 1024;
 constexpr double least_share = 0.1;  // Of its weight, at the beginning of slow start.
 constexpr unsigned most_rounds_benched = 4;
+constexpr unsigned failures_when_failing = 4;
+constexpr size_t most_compared = 8;
 constexpr unsigned most_rehashes = 64;
 
 bool has_failed(const Backend& backend, const Claim& claim) {
@@ -28,9 +30,11 @@ void Picker::reset(HashTables tables) {
   ranking_.reset(members.size());
   bench_.reset(members.size());
   total_weight_ = 0;
+  census_ = {};
   for (const auto& backend : members) {
     total_weight_ += backend->weight;
     backend->benched = false;
+    backend->counted_as = Standing::out;
     backend->stride = 1.0 / std::max(1U, backend->weight);
     // First turns are staggered, so that backends of equal weight do not come in a clump.
     const double phase = (backend->index + 0.5) / static_cast<double>(members.size());
@@ -39,13 +43,46 @@ void Picker::reset(HashTables tables) {
   }
 }
 
-void Picker::rank(const Backend& backend) {
+Obstacle Picker::obstacle_of(const Backend& backend) const {
+  if (backend.benched && backend.failures_in_a_row >= failures_when_failing)
+    return Obstacle::failing;
+  if (settings_.avoid_stalls != AvoidStalls::on) return Obstacle::none;
+  if (backend.pulse.stalled()) return Obstacle::stalled;
+  if (backend.pulse.liveness() == Liveness::doubted) return Obstacle::doubted;
+  if (backend.block_by != base::never) return Obstacle::expecting;
+  return backend.drainer ? Obstacle::draining : Obstacle::none;
+}
+
+void Picker::recount(Backend& backend, Obstacle obstacle) {
+  Census& before = census_[static_cast<size_t>(backend.counted_as)];
+  --before.all;
+  before.open -= backend.obstacle == Obstacle::none;
+  backend.counted_as = backend.standing;
+  backend.obstacle = obstacle;
+  Census& after = census_[static_cast<size_t>(backend.counted_as)];
+  ++after.all;
+  after.open += obstacle == Obstacle::none;
+}
+
+Picker::Census Picker::census() const {
+  return ranking_.empty() ? Census() : census_[static_cast<size_t>(leader()->standing)];
+}
+
+void Picker::rank(Backend& backend) {
   if (!backend.member) return;
+  const Obstacle obstacle = obstacle_of(backend);
+  if (obstacle != backend.obstacle || backend.standing != backend.counted_as) {
+    recount(backend, obstacle);
+  }
   if (backend.standing == Standing::out) return ranking_.remove(backend.index);
   auto order = static_cast<uint32_t>(backend.standing);
   order = order << 1 | full(backend);
+  order = order << 3 | static_cast<uint32_t>(obstacle);
   order = order << 1 | backend.benched;
-  const double load = by_load_ ? backend.in_flight * backend.stride * load_scale : 0;
+  // A request that has not been followed by any sign of life may be blocking, so it counts twice.
+  const unsigned hidden =
+      settings_.avoid_stalls == AvoidStalls::on ? backend.orphans + backend.unheard : 0;
+  const double load = by_load_ ? (backend.in_flight + hidden) * backend.stride * load_scale : 0;
   order = order << load_bits | static_cast<uint32_t>(std::min(load, (1 << load_bits) - 1.0));
   // Positive doubles sort as their bits do.
   ranking_.set(backend.index, order, std::bit_cast<uint64_t>(backend.turn));
@@ -85,8 +122,22 @@ Backend* Picker::best(const Claim& claim) {
     ranking_.remove(backend->index);
     backend = leader();
   }
-  for (const Backend* other : passed_over) rank(*other);
+  for (Backend* other : passed_over) rank(*other);
   return backend;
+}
+
+Backend& Picker::least_loaded(Backend& best, const Claim& claim, base::Time stalled_after) {
+  const Backends& members = roster_.members();
+  const auto load = [](const Backend& backend) { return backend.in_flight * backend.stride; };
+  Backend* least = &best;
+  const size_t first = random_.below(members.size());
+  for (size_t step = 0; step < std::min(members.size(), most_compared); ++step) {
+    Backend& other = *members[(first + step) % members.size()];
+    const bool stuck = other.pulse.stalled() && other.pulse.stall().proven < stalled_after;
+    const bool usable = other.standing == best.standing && !other.benched && !full(other);
+    if (usable && !stuck && load(other) < load(*least) && !has_failed(other, claim)) least = &other;
+  }
+  return *least;
 }
 
 double Picker::next_step(const Backend& backend) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "balance/hash_slots.hpp"
@@ -21,15 +22,21 @@ class Picker {
   // Follows any change of members or settings.
   void reset(HashTables tables);
   // Follows any change to what a backend's rank depends on.
-  void rank(const Backend& backend);
+  void rank(Backend& backend);
 
   // The backend that holds this request's state, unless that one is gone or has failed it.
   Backend* pinned(const Claim& claim) const;
   // The best of those that have not failed this request. It may be full.
   Backend* best(const Claim& claim);
+  // `best`, or one with less load that has been stalled since `stalled_after` at the earliest.
+  Backend& least_loaded(Backend& best, const Claim& claim, base::Time stalled_after);
   bool full(const Backend& backend) const {
     return settings_.max_in_flight != 0 && backend.in_flight >= settings_.max_in_flight;
   }
+
+  // How many backends have the best standing, and how many of those have no obstacle.
+  unsigned serving() const { return census().all; }
+  unsigned open() const { return census().open; }
 
   // These two leave the ranking of `backend` to the caller.
   void take_turn(Backend& backend, base::Time now);
@@ -37,6 +44,14 @@ class Picker {
   void bench(Backend& backend);
 
  private:
+  struct Census {
+    unsigned all = 0;
+    unsigned open = 0;
+  };
+
+  Census census() const;
+  Obstacle obstacle_of(const Backend& backend) const;
+  void recount(Backend& backend, Obstacle obstacle);
   Backend* leader() const;
   Backend* hashed(const Claim& claim) const;
   double next_step(const Backend& backend);
@@ -48,6 +63,7 @@ class Picker {
   HashTables tables_;
   Tournament ranking_;
   Tournament bench_;  // By the pick at which each comes back.
+  std::array<Census, static_cast<size_t>(Standing::out) + 1> census_{};
   bool by_load_ = true;
   double clock_ = 0;  // The latest turn taken.
   uint64_t picks_ = 0;

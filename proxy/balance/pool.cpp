@@ -29,23 +29,22 @@ base::Time Pool::tick(base::Time now, Chores& chores) {
 void Pool::checked(const Target& target, CheckResult result, std::string_view cause,
                    base::Time started, base::Time now) {
   const std::lock_guard lock(mutex_);
-  if (Backend* backend = balancer_->find(target)) {
-    balancer_->checked(*backend, result == CheckResult::passed, cause, started, now);
-  }
+  balancer_->checked(target, result == CheckResult::passed, cause, started, now);
 }
 
-void Pool::probed(const Target&, ProbeResult, base::Time, base::Time) {}
+void Pool::probed(const Target& target, ProbeResult result, base::Time sent, base::Time now) {
+  const std::lock_guard lock(mutex_);
+  balancer_->probed(target, result, sent, now);
+}
 
 void Pool::set_drained(const Target& target, bool drained, base::Time now) {
   const std::lock_guard lock(mutex_);
-  if (Backend* backend = balancer_->find(target)) balancer_->set_drained(*backend, drained, now);
+  balancer_->set_drained(target, drained, now);
 }
 
 void Pool::set_present(const Target& target, bool present, std::string_view cause, base::Time now) {
   const std::lock_guard lock(mutex_);
-  if (Backend* backend = balancer_->find(target)) {
-    balancer_->set_present(*backend, present, cause, now);
-  }
+  balancer_->set_present(target, present, cause, now);
 }
 
 PoolReport Pool::report(base::Time now) const {

@@ -19,8 +19,9 @@ class Balancer;
 
 // What a tick asks of its caller.
 struct Chores {
-  std::vector<std::shared_ptr<Target>> probes;  // Each gets exactly one `probed`.
-  std::vector<std::string> log;                 // One line for each change of state.
+  // Each gets exactly one `probed`. A backend has at most two out, each on its own connection.
+  std::vector<std::shared_ptr<Target>> probes;
+  std::vector<std::string> log;  // One line for each change of state.
 };
 
 enum class CheckResult : uint8_t { passed, failed, timed_out };

@@ -3,11 +3,19 @@
 #include <utility>
 
 namespace sidestep::balance {
+namespace {
+
+bool expected(const Backend& backend) {
+  return !backend.present && !backend.drained;
+}
+
+}  // namespace
 
 void Roster::assign(const std::vector<Member>& members) {
   Backends before = std::exchange(members_, {});
   const auto known = std::exchange(by_target_, {});
   by_token_.clear();
+  expected_ = 0;
   for (const Member& member : members) {
     const auto found = known.find(member.target.get());
     auto backend = found == known.end() ? std::make_unique<Backend>(member.target, next_id_++)
@@ -17,6 +25,7 @@ void Roster::assign(const std::vector<Member>& members) {
     backend->backup = member.backup;
     by_target_[member.target.get()] = backend.get();
     if (!member.target->token.empty()) by_token_[member.target->token] = backend.get();
+    expected_ += expected(*backend);
     members_.push_back(std::move(backend));
   }
   for (auto& backend : before) {
@@ -30,10 +39,17 @@ void Roster::assign(const std::vector<Member>& members) {
 Backends Roster::take_finished() {
   Backends finished;
   for (auto& backend : removed_) {
-    if (backend->in_flight + backend->tunnels == 0) finished.push_back(std::move(backend));
+    if (backend->unused()) finished.push_back(std::move(backend));
   }
   std::erase(removed_, nullptr);
   return finished;
+}
+
+void Roster::set_availability(Backend& backend, bool present, bool drained) {
+  expected_ -= expected(backend);
+  backend.present = present;
+  backend.drained = drained;
+  expected_ += expected(backend);
 }
 
 Backend* Roster::find(const Target& target) const {

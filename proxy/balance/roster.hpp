@@ -15,6 +15,10 @@ class Roster {
   // Hands over the removed backends that nothing is using any more.
   Backends take_finished();
 
+  void set_availability(Backend& backend, bool present, bool drained);
+  // Whether an absent backend may yet appear and take requests.
+  bool any_expected() const { return expected_ > 0; }
+
   const Backends& members() const { return members_; }
   Backend* find(const Target& target) const;
   Backend* find(std::string_view token) const;
@@ -24,6 +28,7 @@ class Roster {
   Backends removed_;
   std::unordered_map<const Target*, Backend*> by_target_;
   std::unordered_map<std::string_view, Backend*> by_token_;
+  unsigned expected_ = 0;
   uint16_t next_id_ = 0;
 };
 

@@ -50,9 +50,9 @@ void Watcher::tick() {
   const base::Time next = pool_->balancer.tick(main_.refresh(), chores_);
   for (const auto& target : chores_.probes) {
     const auto found = watched_.find(target.get());
-    if (found != watched_.end() && !found->second->probe.is_busy()) {
-      found->second->probe.ask(probe_request_);
-    }
+    if (found == watched_.end()) continue;
+    Watched& watched = *found->second;
+    (watched.probe.is_busy() ? watched.second_probe : watched.probe).ask(probe_request_);
   }
   for (const auto& line : chores_.log) base::log_line(line);
   chores_.probes.clear();
@@ -69,7 +69,9 @@ void Watcher::schedule_check(Watched& watched, double least_share, double most_s
 Watcher::Watched::Watched(Watcher& watcher, const std::shared_ptr<Backend>& backend)
     : watcher(watcher),
       check(watcher.main_, backend, [this](const Query::Result& result) { checked(result); }),
-      probe(watcher.main_, backend, [this](const Query::Result& result) { probed(result); }) {}
+      probe(watcher.main_, backend, [this](const Query::Result& result) { probed(result); }),
+      second_probe(watcher.main_, backend,
+                   [this](const Query::Result& result) { probed(result); }) {}
 
 void Watcher::Watched::expired() {
   if (watcher.health_.enabled && check.backend().destination()) {

@@ -23,7 +23,7 @@ class Watcher final : base::Wakeup {
   const std::shared_ptr<core::PoolState>& pool() const { return pool_; }
 
  private:
-  // One backend's check and probe.
+  // One backend's check and probes.
   struct Watched final : base::Deadline {
     Watched(Watcher& watcher, const std::shared_ptr<Backend>& backend);
     void expired() override;
@@ -33,6 +33,7 @@ class Watcher final : base::Wakeup {
     Watcher& watcher;
     Query check;
     Query probe;
+    Query second_probe;  // On another connection, to find another process behind the same port.
   };
 
   void woken() override { tick(); }

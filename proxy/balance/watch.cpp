@@ -1,0 +1,61 @@
+#include "balance/watch.hpp"
+
+namespace sidestep::balance {
+
+namespace {
+
+constexpr base::Duration stays_alert = 2min;
+constexpr base::Duration stays_calm = 15min;
+constexpr base::Duration timer_slack = 2ms;
+
+}  // namespace
+
+void Watch::reset(bool enabled, base::Time now) {
+  enabled_ = enabled;
+  dormant_from_ = now + stays_calm;
+  timers_.reset(roster_.members().size());
+  for (const auto& backend : roster_.members()) {
+    backend->examine_at = base::never;
+    arm(*backend);
+  }
+}
+
+void Watch::advance(Backend& backend, base::Time due) {
+  if (!enabled_ || !backend.member) return;
+  // A challenge holds up the queue, so it is not rounded.
+  const bool urgent = backend.pulse.liveness() == Liveness::doubted;
+  backend.examine_at = urgent ? due : due + (grain() - due.time_since_epoch() % grain());
+  timers_.set(backend.index, backend.examine_at);
+  agenda_.tick_by(backend.examine_at);
+}
+
+void Watch::on_stall(base::Time now) {
+  alert_until_ = now + stays_alert;
+  dormant_from_ = now + stays_calm;
+  vigil_.alertness = Alertness::alert;
+}
+
+void Watch::begin_tick(base::Time promised, base::Time now) {
+  if (now - timer_slack > promised) vigil_.lost += now - timer_slack - promised;
+  vigil_.alertness = now < alert_until_    ? Alertness::alert
+                     : now < dormant_from_ ? Alertness::calm
+                                           : Alertness::dormant;
+}
+
+Backend* Watch::take_due(base::Time now) {
+  if (timers_.next() > now) return nullptr;
+  Backend& backend = *roster_.members()[timers_.next_index()];
+  backend.examine_at = base::never;
+  timers_.set(backend.index, base::never);
+  return &backend;
+}
+
+void Watch::examine(Backend& backend, Chores& chores, base::Time now) {
+  if (backend.pulse.examine(backend.busy(), vigil_, now)) {
+    ++backend.probes;
+    chores.probes.push_back(backend.target);
+  }
+  arm(backend);
+}
+
+}  // namespace sidestep::balance
