@@ -13,7 +13,7 @@ void limit_descriptors(Daemon& daemon, rlim_t count) {
 }
 
 // User and system time, in hundredths of a second.
-uint64_t cpu_ticks(Daemon& daemon) {
+[[maybe_unused]] uint64_t cpu_ticks(Daemon& daemon) {
   std::istringstream stat(read_file(fmt::format("/proc/{}/stat", daemon.process().pid())));
   const Strings columns(std::istream_iterator<std::string>(stat), {});
   return std::stoul(columns.at(13)) + std::stoul(columns.at(14));
@@ -45,20 +45,20 @@ BOOST_AUTO_TEST_CASE(by_default_clients_leave_a_quarter_of_the_descriptors) {
   check_admits_exactly(proxy.daemon, 150);
 }
 
+// UBSan opens a pipe to check an object's type, and reports a false error if it cannot.
+#ifndef __SANITIZE_ADDRESS__
 BOOST_AUTO_TEST_CASE(without_descriptors_it_neither_spins_nor_blames_a_backend_and_then_recovers) {
   Proxy proxy(Config{.pool = "health: {interval: 20ms, fall: 1}",
                      .top = "max_connections: 1000, timeouts: {request_head: 1h}"});
   Daemon& daemon = proxy.daemon;
   cap_memory(daemon, 8 * mebibyte);
   limit_descriptors(daemon, 64);
+  // A connection that was kept would spare the next request a descriptor.
+  proxy.backend.handle(
+      [](Stream& stream) { stream.send(response(200, "", {{"Connection", "close"}})); });
+  Client early = proxy.client();
   auto sockets = open_many(daemon, 200, "");
-  // A check may hold the last descriptor for a moment, and pass it on to a request.
-  size_t next = 0;
-  BOOST_TEST(eventually([&] {
-    Socket& socket = sockets.at(next++);
-    socket.send("GET / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n");
-    return contains(socket.read_to_end(), "out of connections");
-  }));
+  BOOST_TEST(eventually([&] { return contains(early.fetch(get()).body, "out of connections"); }));
 
   // A busy machine only lowers the count, and a loop that spins would take 50.
   const uint64_t before = cpu_ticks(daemon);
@@ -72,5 +72,6 @@ BOOST_AUTO_TEST_CASE(without_descriptors_it_neither_spins_nor_blames_a_backend_a
   BOOST_TEST(read_status(waiting) == 200);
   BOOST_TEST(!contains(daemon.log(), "is down"), daemon.log());
 }
+#endif
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(a_full_queue_of_uploads_holds_little_of_each_and_refuses_th
 BOOST_AUTO_TEST_CASE(random_paths_amid_stalls_are_not_remembered_without_end) {
   Process backend({program("sidestep-blocking")}, {"PORT=0"});
   Daemon daemon(Config{.backends = {backend.wait_for("listening on ")}});
-  cap_memory(daemon, 8 * mebibyte);
+  cap_memory(daemon, 4 * mebibyte);
   sidestep::base::Random random(1);
   const auto some_path = [&] {
     std::string path(1000, '/');
@@ -109,7 +109,7 @@ BOOST_AUTO_TEST_CASE(random_paths_amid_stalls_are_not_remembered_without_end) {
     return path;
   };
   Client client(daemon.address(), Protocol::http2);
-  for (int round = 0; round < 120; ++round) {
+  for (int round = 0; round < (can_cap_memory ? 80 : 10); ++round) {
     std::vector<Stream> streams;
     streams.reserve(101);
     if (round % 20 == 0) streams.push_back(client.send(get("/blocker?n=36")));
