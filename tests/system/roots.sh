@@ -20,7 +20,9 @@ nspawn() {
   systemd-nspawn --quiet --directory="$root" --register=no --keep-unit "$@"
 }
 
-# Runs a command there, on this machine's network.
+# Runs a command there, on this machine's network and with any CA that npm needs on it.
 in_root() {
-  nspawn --as-pid2 --console=pipe --resolv-conf=copy-host "$@"
+  local ca=${NODE_EXTRA_CA_CERTS:-}
+  nspawn --as-pid2 --console=pipe --resolv-conf=copy-host \
+    ${ca:+--bind-ro="$ca:/etc/extra-ca.pem" --setenv=NODE_EXTRA_CA_CERTS=/etc/extra-ca.pem} "$@"
 }
