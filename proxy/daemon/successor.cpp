@@ -67,7 +67,7 @@ Successor::~Successor() {
 
 void Successor::let_go() {
   ours_to_kill_ = false;
-  send_packet(channel_.get(), Packet::go);
+  send_packet(channel_.release(), Packet::go);
 }
 
 void Successor::read_channel() {

@@ -24,7 +24,7 @@ class Successor {
   ~Successor();
 
   pid_t pid() const { return pid_; }
-  // Tells it to serve. It takes the end of this object for the end of this process.
+  // Tells it to serve. The channel then stays open, so that its closing marks this process's exit.
   void let_go();
 
  private:

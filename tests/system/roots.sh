@@ -14,6 +14,8 @@ fresh_root() {
   root=$roots/$1
   rm -rf --one-file-system "$root"
   cp -a "$roots/base" "$root"
+  # Debian's installer writes this, and debootstrap does not.
+  printf '127.0.0.1 localhost\n::1 localhost\n' >"$root/etc/hosts"
 }
 
 nspawn() {

@@ -2,7 +2,7 @@
 # The package's life under real systemd. systemd.sh runs this in a system that it then throws away.
 set -Eeuo pipefail
 [[ $(systemd-detect-virt --container) == systemd-nspawn ]] || exit 2
-trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; journalctl --no-pager -n 60' ERR
+trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; journalctl --no-pager -n 30' ERR
 
 config=/etc/sidestep/sidestep.yaml
 
@@ -85,11 +85,12 @@ instances_have_no_capability_and_are_restarted() {
 package_upgrade_drops_nothing() {
   local main load
   main=$(property MainPID)
-  wrk -t1 -c8 -d5m -H 'Connection: close' --timeout 20s http://127.0.0.1/ >wrk.out &
+  wrk -t1 -c8 -d5m -H 'Connection: close' --timeout 20s http://127.0.0.1:80/ >wrk.out &
   load=$!
   install_package --reinstall
   sidestep upgrade
-  kill -INT $load && wait $load
+  kill -INT $load
+  wait $load
   grep 'requests in' wrk.out
   fails grep -E 'Socket errors|Non-2xx' wrk.out
   eventually daemons_are 1

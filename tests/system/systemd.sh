@@ -26,6 +26,7 @@ StandardOutput=file:/root/test.log
 RuntimeMaxSec=10min
 END
 status=0
-nspawn --boot --private-network --console=passive -- --unit=test.service || status=$?
+nspawn --boot --private-network --console=passive -- --unit=test.service --show-status=no ||
+  status=$?
 cat "$root/root/test.log"
 ((status == 0)) && grep -qx 'all passed' "$root/root/test.log"
