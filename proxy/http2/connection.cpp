@@ -139,19 +139,20 @@ struct Connection::Callbacks {
 
 Connection::Connection(Owner& owner, http::Service& service, const http::Peer& peer)
     : owner_(owner), service_(&service), peer_(peer) {
-  start();
+  start(max_streams);
 }
 
-Connection::Connection(Owner& owner, bool https, std::string authority)
+Connection::Connection(Owner& owner, bool https, std::string authority, uint32_t stream_limit)
     : owner_(owner), peer_{.tls = https}, authority_(std::move(authority)), connected_(false) {
-  start();
+  start(stream_limit);
 }
 
-void Connection::start() {
+void Connection::start(uint32_t stream_limit) {
   nghttp2_option* options = nullptr;
   if (nghttp2_option_new(&options) != 0) throw std::bad_alloc();
   nghttp2_option_set_no_auto_window_update(options, 1);
   nghttp2_option_set_no_closed_streams(options, 1);
+  nghttp2_option_set_peer_max_concurrent_streams(options, stream_limit);
   // Our own limit decides what is too large; this one counts a field's overhead differently.
   nghttp2_option_set_max_send_header_block_length(options, 4 * http::max_head_size);
   const auto make = service_ ? nghttp2_session_server_new2 : nghttp2_session_client_new2;
@@ -225,11 +226,13 @@ void Connection::set_connected() {
   for (Stream& stream : streams_) stream.update_peer_pause();
 }
 
+uint32_t Connection::stream_limit() const {
+  return std::min(max_streams, nghttp2_session_get_remote_settings(
+                                   session_, NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS));
+}
+
 bool Connection::has_room() const {
-  const uint32_t allowed =
-      nghttp2_session_get_remote_settings(session_, NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS);
-  return stream_count_ < std::min(allowed, max_streams) &&
-         nghttp2_session_check_request_allowed(session_) != 0;
+  return stream_count_ < stream_limit() && nghttp2_session_check_request_allowed(session_) != 0;
 }
 
 http::Stream& Connection::open(http::Stream& listener) {

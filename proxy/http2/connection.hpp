@@ -34,8 +34,9 @@ class Connection {
 
   // As the server.
   Connection(Owner& owner, http::Service& service, const http::Peer& peer);
-  // As the client, not yet connected. `authority` stands in for one that a request lacks.
-  Connection(Owner& owner, bool https, std::string authority);
+  // As the client, not yet connected. `authority` stands in for one that a request lacks, and
+  // `stream_limit` for the server's until that is known.
+  Connection(Owner& owner, bool https, std::string authority, uint32_t stream_limit = max_streams);
   Connection(const Connection&) = delete;
   ~Connection();
 
@@ -61,6 +62,7 @@ class Connection {
 
   // For the client.
   void set_connected();
+  uint32_t stream_limit() const;
   bool has_room() const;
   http::Stream& open(http::Stream& listener);
 
@@ -68,7 +70,7 @@ class Connection {
   friend class Stream;
   struct Callbacks;
 
-  void start();
+  void start(uint32_t stream_limit);
   Stream& add_stream();
   void remove_stream(Stream& stream);
 

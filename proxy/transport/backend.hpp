@@ -36,6 +36,8 @@ struct Destination : Way {
 
   std::atomic<size_t> preferred = 0;  // The address that worked last.
   std::atomic<bool> retired = false;  // Its connections take no new request.
+  // What its last HTTP/2 connection allowed. A new one must send before it is told.
+  std::atomic<uint32_t> stream_limit = 100;
 };
 
 // A backend as workers see it: where it is now, and each worker's open connections to it.

@@ -19,8 +19,8 @@ http::Stream& Http2Backend::open(Worker& worker, Backend& backend, http::Stream&
 
 Http2Backend::Http2Backend(Worker& worker, Backend& backend)
     : BackendConnection(worker, backend),
-      http2_(*this, destination_ && destination_->tls,
-             destination_ ? destination_->authority : "") {}
+      http2_(*this, destination_ && destination_->tls, destination_ ? destination_->authority : "",
+             destination_ ? destination_->stream_limit.load() : 1) {}
 
 void Http2Backend::lose(http::Reset reason, std::string_view cause) {
   base::Link<Http2Backend>::unlink();
@@ -35,6 +35,8 @@ void Http2Backend::rested() {
 
 void Http2Backend::received(std::string_view bytes) {
   if (!http2_.consume(bytes)) return lose(http::Reset::malformed, "bytes that are not HTTP/2");
+  const uint32_t limit = std::max(http2_.stream_limit(), 1U);
+  if (destination_->stream_limit != limit) destination_->stream_limit = limit;
   schedule();
 }
 

@@ -119,8 +119,8 @@ BOOST_AUTO_TEST_CASE(an_http2_backends_limits_cost_no_post) {
     const NodeServer server("http2-server.mjs", limits);
     const Daemon daemon(two_listeners(server, "protocol: http2"));
     const std::string body = daemon.folder().write("upload", "body");
-    CHECK_CONTAINS(run({"h2load", "-n1000", "-c2", "-m32", "-d", body, daemon.url()}).out,
-                   "1000 succeeded");
+    CHECK_CONTAINS(run({"h2load", "-n256", "-c1", "-m64", "-d", body, daemon.url()}).out,
+                   "256 succeeded");
   }
 }
 

@@ -9,7 +9,8 @@ server.on('session', (session) => {
   session.on('stream', (stream) => {
     stream.on('error', () => {});
     stream.respond();
-    stream.pipe(stream);
+    // A wait, as for a database, so that streams pile up.
+    setTimeout(() => stream.pipe(stream), 50);
     if (++served === lifetime) session.close();
   });
 });
