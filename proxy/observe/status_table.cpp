@@ -99,7 +99,7 @@ std::string to_table(const Status& status) {
                         counted(log->written, "line", "lines"), log->dropped);
   }
   for (const PoolStatus& pool : status.pools) {
-    text += fmt::format("\npool {} ({}): {} queued, {}, {} 5xx, {}, {}\n",
+    text += fmt::format("\npool {} ({}): {} queued, {} ({} with 5xx), {}, {}\n",
                         base::printable(pool.name), name_of(pool.policy), pool.queued,
                         counted(pool.traffic.requests(), "request", "requests"),
                         pool.traffic.server_errors(), counted(pool.retries, "retry", "retries"),
