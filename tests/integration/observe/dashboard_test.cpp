@@ -12,7 +12,8 @@ BOOST_FIXTURE_TEST_CASE(only_its_own_host_names_are_served, Observed) {
     const auto status_for = [&](const char* host) {
       return fetch(dashboard, get(path, {{"Host", host}})).head.status;
     };
-    for (const auto* host : {"localhost", "LOCALHOST:9", "10.1.2.3", "[::1]:9", "stats.example.:9"}) {
+    for (const auto* host :
+         {"localhost", "LOCALHOST:9", "10.1.2.3", "[::1]:9", "stats.example.:9"}) {
       BOOST_TEST(status_for(host) == 200, host);
     }
     for (const auto* host : {"other.example", "localhost.example", "127.0.0.1.example", "[::1]x"}) {

@@ -36,7 +36,9 @@ BOOST_AUTO_TEST_CASE(status_needs_no_dashboard_and_says_why_a_backend_is_down) {
   sick.set_health(500);
   Daemon daemon(Config{.backends = {well.address(), sick.address()},
                        .pool = "health: {path: /health, interval: 100ms}"});
-  const auto pool = [&] { return Json::parse(daemon.command({"status", "--json"}).out)["pools"][0]; };
+  const auto pool = [&] {
+    return Json::parse(daemon.command({"status", "--json"}).out)["pools"][0];
+  };
   BOOST_REQUIRE(eventually([&] { return pool()["backends"][1]["state"] == "down"; }));
   const auto cause = pool()["backends"][1]["cause"].get<std::string>();
   CHECK_CONTAINS(cause, "500");
@@ -49,7 +51,8 @@ BOOST_AUTO_TEST_CASE(status_needs_no_dashboard_and_says_why_a_backend_is_down) {
 }
 
 BOOST_AUTO_TEST_CASE(counts_are_summed_over_workers_and_outlast_a_reload) {
-  Observed observed({.routes = {"match: {path_prefix: /own}, respond: {status: 404}"}, .workers = 2});
+  Observed observed(
+      {.routes = {"match: {path_prefix: /own}, respond: {status: 404}"}, .workers = 2});
   for (int i = 0; i < 6; ++i) fetch(observed.daemon.address(), post("/", "abc"));
   fetch(observed.daemon.address(), get("/own"));
   observed.daemon.reload(observed.config.yaml());
@@ -64,11 +67,12 @@ BOOST_AUTO_TEST_CASE(counts_are_summed_over_workers_and_outlast_a_reload) {
 BOOST_AUTO_TEST_CASE(gauges_rise_with_the_load_and_return_to_zero) {
   Observed observed({.pool = "max_in_flight: 1, queue_timeout: 1m", .top = "max_connections: 2, "});
   const auto gauges = [&] {
-    return fmt::format(
-        "{} open, {} in flight, {} queued", observed.metric("sidestep_client_connections"),
-        observed.metric(fmt::format(R"(sidestep_backend_in_flight_requests{{pool="app",backend="{}"}})",
-                                    observed.backend.address())),
-        observed.metric(R"(sidestep_queued_requests{pool="app"})"));
+    return fmt::format("{} open, {} in flight, {} queued",
+                       observed.metric("sidestep_client_connections"),
+                       observed.metric(fmt::format(
+                           R"(sidestep_backend_in_flight_requests{{pool="app",backend="{}"}})",
+                           observed.backend.address())),
+                       observed.metric(R"(sidestep_queued_requests{pool="app"})"));
   };
   observed.backend.hold();
   std::array clients{Client(observed.daemon.address()), Client(observed.daemon.address())};
@@ -89,10 +93,12 @@ BOOST_AUTO_TEST_CASE(a_blocking_endpoint_is_named_everywhere_and_stays_text) {
     block_with(observed, client, "/\"a\"/\xff\xc2\x9b");
   }
   BOOST_REQUIRE(!endpoints().empty());
-  CHECK_JSON(observed.status()["pools"][0]["recent_stalls"].back()["endpoint"], endpoints()[0]["name"]);
+  CHECK_JSON(observed.status()["pools"][0]["recent_stalls"].back()["endpoint"],
+             endpoints()[0]["name"]);
   const std::string table = observed.daemon.command({"status"}).out;
   CHECK_CONTAINS(table, R"(GET /\x22a\x22/)");
-  BOOST_TEST(std::ranges::all_of(table, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); }));
+  BOOST_TEST(
+      std::ranges::all_of(table, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); }));
   CHECK_CONTAINS(fetch(observed.dashboard, get("/metrics")).body, R"(endpoint="GET /\\x22a\\x22/)");
   check_with_promtool(observed);
 }

@@ -98,8 +98,16 @@ BOOST_AUTO_TEST_CASE(the_time_moves_on_with_the_second) {
 BOOST_AUTO_TEST_CASE(the_longest_numbers_fit_the_bound) {
   const auto most = base::Duration::max();
   const core::Record record{*base::Ip::parse("ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff"),
-                            UINT_MAX, core::Failure::backend_too_slow, 255, true,
-                            UINT64_MAX, UINT64_MAX, most, most, most, most};
+                            UINT_MAX,
+                            core::Failure::backend_too_slow,
+                            255,
+                            true,
+                            UINT64_MAX,
+                            UINT64_MAX,
+                            most,
+                            most,
+                            most,
+                            most};
   BOOST_TEST(is_one_printable_line(line_for(LogFormat::combined, {}, record)));
   const auto json = nlohmann::json::parse(line_for(LogFormat::json, {}, record));
   BOOST_TEST(json["bytes_out"].get<uint64_t>() == UINT64_MAX);

@@ -38,9 +38,15 @@ struct Troubled {
     return to_metrics(status).find('\n' + line + '\n') != std::string::npos;
   }
 
-  observe::Status status{.version = "1.2.3", .pid = 7, .workers = 2, .now = base::Time(1h),
-                         .unix_time = 1000, .uptime = 125s, .connections = 1,
-                         .access_log = observe::LogStatus{5, 6}, .pools = {{}}};
+  observe::Status status{.version = "1.2.3",
+                         .pid = 7,
+                         .workers = 2,
+                         .now = base::Time(1h),
+                         .unix_time = 1000,
+                         .uptime = 125s,
+                         .connections = 1,
+                         .access_log = observe::LogStatus{5, 6},
+                         .pools = {{}}};
   observe::PoolStatus& pool = status.pools[0];
 };
 
