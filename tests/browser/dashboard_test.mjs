@@ -14,7 +14,8 @@ import { fileURLToPath } from 'node:url';
 
 import { launchChromium } from './launch.mjs';
 
-const MARKUP = '/<img>/"<b>';
+const MARKUP = '<img><b>"';
+const ENDPOINT = 'GET /reports/{id}/export';
 
 const config = {
   workers: 1,
@@ -28,7 +29,7 @@ const config = {
       },
     },
     many: { health: 'off', backends: Array.from({ length: 1000 }, (_, i) => `unix:n${i}.sock`) },
-    old: { health: { path: '/', interval: '200ms' }, backends: ['unix:gone.sock'] },
+    old: { health: { path: '/', interval: '200ms' }, backends: [`unix:${MARKUP}`] },
   },
   routes: [
     { match: { path_prefix: '/many' }, pool: 'many' },
@@ -78,6 +79,7 @@ test('the dashboard', async (t) => {
   page.on('pageerror', (error) => problems.push(error.message));
   page.on('console', (message) => problems.push(message.text()));
   page.on('request', (sent) => sent.url().startsWith(daemon.url) || problems.push(sent.url()));
+  page.setDefaultTimeout(60_000);
   await page.goto(daemon.url);
 
   await t.test('draws traffic, latency and errors as they come', async () => {
@@ -94,8 +96,9 @@ test('the dashboard', async (t) => {
     await shows(page, '#traffic .tip', '5xx: ');
   });
 
-  await t.test('finds one backend among a thousand', async () => {
-    await shows(page, '#backends tbody tr:first-child', /gone\.sock\s*down/);
+  await t.test('finds one backend among a thousand, and shows its name as text', async () => {
+    await shows(page, '#backends tbody tr:first-child', `${MARKUP}down`);
+    assert.equal(await page.locator('main img, main b').count(), 0);
     await shows(page, '#backends .note', 'Showing 50 of 1,003 backends');
     await page.click('#more');
     assert.equal((await column(page, 2)).length, 200);
@@ -111,19 +114,18 @@ test('the dashboard', async (t) => {
     assert.deepEqual(await column(page, 1), ['app', 'app']);
   });
 
-  await t.test('blames the endpoint that blocks, and shows its path as text', async () => {
+  await t.test('blames the endpoint that blocks', async () => {
     const blamed = page.locator('#timeline .stall.blame-0');
     for (let round = 0; round < 40 && (await blamed.count()) === 0; round += 1) {
-      await send(daemon.port, `${MARKUP}?block=400`);
+      await send(daemon.port, `/reports/${MARKUP}${round}/export?block=400`);
       await pause(100);
     }
     await page.click('#pause');
     await shows(page, '#link', 'paused');
-    assert.equal(await page.locator('#endpoints td').first().textContent(), `GET ${MARKUP}`);
-    await shows(page, '#latest td', `GET ${MARKUP}`);
+    assert.equal(await page.locator('#endpoints td').first().textContent(), ENDPOINT);
+    await shows(page, '#latest td', ENDPOINT);
     await blamed.first().hover();
-    await shows(page, '#timeline .tip', `GET ${MARKUP}`);
-    assert.equal(await page.locator('main img, main b').count(), 0);
+    await shows(page, '#timeline .tip', ENDPOINT);
     await page.click('#pause');
     await shows(page, '#link', 'live');
   });

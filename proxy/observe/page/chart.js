@@ -57,7 +57,7 @@ export class Plot {
    * @param {number} floor
    */
   clear(period, left, floor) {
-    Object.assign(this, { period, left, right: this.box.clientWidth - 1 });
+    Object.assign(this, { period, left, right: Math.max(this.box.clientWidth - 1, left + 1) });
     this.picture.setAttribute('height', `${floor + AXIS}`);
     this.cursor.setAttribute('y2', `${floor}`);
     this.picture.replaceChildren(this.cursor);
@@ -111,10 +111,31 @@ const CEILING = 8;
 const FLOOR = 140;
 const GUTTER = 56;
 
-/** @param {number} most */
-function roundTop(most) {
+/**
+ * Fits an axis to the values: where its lines are, and how high a value is, from 0 to 1.
+ * @typedef {(values: number[]) => { levels: number[], height: (value: number) => number }} Scale
+ */
+
+/** @type {Scale} */
+export function linear(values) {
+  const most = Math.max(2, ...values);
   const decade = 10 ** Math.floor(Math.log10(most));
-  return decade * ([1, 2, 3, 4, 6, 8].find((times) => times * decade >= most) ?? 10);
+  const top = decade * ([1, 2, 3, 4, 6, 8].find((times) => times * decade >= most) ?? 10);
+  return { levels: [0, top / 2, top], height: (value) => value / top };
+}
+
+/**
+ * For times, where a stall would otherwise flatten all else.
+ * @type {Scale}
+ */
+export function logarithmic(values) {
+  const powers = values.map((value) => Math.log10(Math.max(value, 1e-4)));
+  const low = Math.floor(Math.min(-3, ...powers));
+  const high = Math.ceil(Math.max(-2, ...powers));
+  return {
+    levels: Array.from({ length: high - low + 1 }, (_, step) => 10 ** (low + step)),
+    height: (value) => Math.max(Math.log10(value) - low, 0) / (high - low),
+  };
 }
 
 export class Chart {
@@ -122,15 +143,15 @@ export class Chart {
    * @param {HTMLElement} section
    * @param {Series[]} series The first is shaded.
    * @param {(value: number) => string} format
-   * @param {number} leastTop
+   * @param {Scale} scale
    */
-  constructor(section, series, format, leastTop) {
+  constructor(section, series, format, scale) {
     /** @type {Plot} */
     this.plot = new Plot(section, (x) => this.describe(x));
     this.plot.showLegend(series);
     this.series = series;
     this.format = format;
-    this.leastTop = leastTop;
+    this.scale = scale;
     /** @type {Point[]} */
     this.points = [];
   }
@@ -142,13 +163,13 @@ export class Chart {
   draw(points, period) {
     const { plot, series } = this;
     this.points = points.filter(({ age }) => age <= period.span + 1);
-    const values = series.flatMap(({ value }) => this.points.map((point) => value(point) ?? 0));
-    const top = roundTop(Math.max(this.leastTop, ...values));
-    const y = (/** @type {number} */ value) => FLOOR - (value / top) * (FLOOR - CEILING);
+    const values = series.flatMap(({ value }) => this.points.flatMap((one) => value(one) ?? []));
+    const { levels, height } = this.scale(values);
+    const y = (/** @type {number} */ value) => FLOOR - height(value) * (FLOOR - CEILING);
 
     plot.clear(period, GUTTER, FLOOR);
-    for (const level of [0, top / 2, top]) {
-      const label = level === 0 ? '0' : this.format(level);
+    for (const level of levels) {
+      const label = this.format(level);
       plot.add('line', { class: 'grid', x1: GUTTER, x2: plot.right, y1: y(level), y2: y(level) });
       plot.add('text', { x: GUTTER - 6, y: y(level) + 4, 'text-anchor': 'end' }, label);
     }

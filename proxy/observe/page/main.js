@@ -1,7 +1,7 @@
 // Asks the daemon for its status once a second, and shows it.
 
 import { Backends } from './backends.js';
-import { Chart } from './chart.js';
+import { Chart, linear, logarithmic } from './chart.js';
 import { find, html, setText } from './dom.js';
 import { clock, counted, duration, exactly, roughly } from './format.js';
 import { Stalls } from './stalls.js';
@@ -74,7 +74,7 @@ const charts = [
       { label: '5xx', ink: 'bad', value: (point) => point.server_errors || undefined },
     ],
     roughly,
-    2,
+    linear,
   ),
   new Chart(
     find('#latency'),
@@ -83,7 +83,7 @@ const charts = [
       { label: '99th percentile', ink: 'accent', value: (p) => p.p99 || undefined },
     ],
     duration,
-    0.002,
+    logarithmic,
   ),
 ];
 
@@ -122,12 +122,12 @@ function showTrafficTiles(history, traffic) {
   const failed = sum(recent, (point) => point.server_errors) / (requests || 1);
   const mean = sum(recent, (point) => point.mean * point.requests) / requests;
   const worst = Math.max(0, ...recent.map(({ p99 }) => p99));
-  const inAll = (/** @type {(traffic: Traffic) => number} */ count) =>
-    `${exactly(sum(traffic, count))} in all`;
   const rate = `${roughly(requests / (recent.length || 1))}/s`;
-  showTile('traffic', rate, inAll((one) => one.requests));
-  showTile('errors', `${roughly(failed * 100)}%`, inAll((one) => one.responses['5xx']), failed > 0 ? 'bad' : '');
-  showTile('latency', duration(mean), worst > 0 ? `99% within ${duration(worst)}` : 'no requests');
+  const allRequests = exactly(sum(traffic, (one) => one.requests));
+  const allFailed = exactly(sum(traffic, (one) => one.responses['5xx']));
+  showTile('traffic', rate, `${allRequests} in all`);
+  showTile('errors', `${roughly(failed * 100)}%`, `${allFailed} in all`, failed > 0 ? 'bad' : '');
+  showTile('latency', duration(mean), worst > 0 ? `p99 up to ${duration(worst)}` : 'no requests');
 }
 
 /**
@@ -177,8 +177,9 @@ function draw() {
   const pools = status.pools.filter(({ name }) => !pool || name === pool);
   const traffic = [...pools.map((one) => one.traffic), ...(pool ? [] : [status.unpooled])];
   const period = { now: status.time, span: Number(spanChoice.value) };
-  const facts = [`version ${status.version}`, `pid ${status.pid}`, counted(status.workers, 'worker')];
-  setText(find('#daemon'), [...facts, `up ${duration(status.uptime_seconds)}`].join(' · '));
+  const facts = [`version ${status.version}`, `pid ${status.pid}`];
+  facts.push(counted(status.workers, 'worker'), `up ${duration(status.uptime_seconds)}`);
+  setText(find('#daemon'), facts.join(' · '));
   offerPools(status.pools);
   showTrafficTiles(history, traffic);
   showLoadTiles(status, pools);

@@ -20,6 +20,8 @@ import { Timeline } from './timeline.js';
 
 const INKS = ['blame-0', 'blame-1', 'blame-2', 'blame-3'];
 const OTHER = 'blame-other';
+const UNKNOWN = { ink: 'blame-none', blame: 'cause unknown', key: 'cause unknown' };
+const GOING_ON = { ink: 'bad', blame: 'stalled now', key: 'stalled now' };
 const MOST_ROWS = 50;
 
 export class Stalls {
@@ -102,7 +104,7 @@ export class Stalls {
   stallsOf(pool, now, inPool) {
     const past = pool.recent_stalls.map(({ backend, start, seconds, endpoint }) => {
       const when = { backend: inPool(pool, backend), start, seconds };
-      if (!endpoint) return { ...when, blame: 'cause unknown', ink: 'blame-none', key: 'cause unknown' };
+      if (!endpoint) return { ...when, ...UNKNOWN };
       const name = inPool(pool, endpoint);
       const ink = this.inks.get(name);
       return { ...when, blame: endpoint, ink: ink ?? OTHER, key: ink ? name : 'other endpoints' };
@@ -111,7 +113,7 @@ export class Stalls {
       .filter(({ stalled_now_seconds: seconds }) => seconds > 0)
       .map(({ name, stalled_now_seconds: seconds }) => {
         const when = { backend: inPool(pool, name), start: now - seconds, seconds };
-        return { ...when, blame: 'stalled now', ink: 'bad', key: 'stalled now' };
+        return { ...when, ...GOING_ON };
       });
     return [...past, ...present];
   }

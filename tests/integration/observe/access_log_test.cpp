@@ -162,6 +162,13 @@ BOOST_AUTO_TEST_CASE(a_blocked_standard_output_stops_neither_requests_nor_the_ex
   CHECK_CONTAINS(daemon.err(), "the access log dropped");
 }
 
+BOOST_FIXTURE_TEST_CASE(a_fifo_with_no_reader_is_refused_and_not_waited_for, Observed) {
+  checked(mkfifo(daemon.folder().path("fifo").c_str(), 0600), "mkfifo");
+  config.top = "access_log: fifo";
+  daemon.write_config(config.yaml());
+  CHECK_CONTAINS(daemon.command({"reload"}).err, "cannot open the access log");
+}
+
 BOOST_AUTO_TEST_CASE(the_signal_is_harmless_without_a_log) {
   const Backend backend;
   Daemon daemon(Config{.backends = {backend.address()}});

@@ -90,16 +90,17 @@ BOOST_AUTO_TEST_CASE(a_blocking_endpoint_is_named_everywhere_and_stays_text) {
   Client client(observed.daemon.address());
   const auto endpoints = [&] { return observed.status()["pools"][0]["blocking_endpoints"]; };
   for (int round = 0; round < 20 && endpoints().empty(); ++round) {
-    block_with(observed, client, "/\"a\"/\xff\xc2\x9b");
+    block_with(observed, client, "/export/\"a\"\xff\xc2\x9b");
   }
   BOOST_REQUIRE(!endpoints().empty());
   CHECK_JSON(observed.status()["pools"][0]["recent_stalls"].back()["endpoint"],
              endpoints()[0]["name"]);
   const std::string table = observed.daemon.command({"status"}).out;
-  CHECK_CONTAINS(table, R"(GET /\x22a\x22/)");
+  CHECK_CONTAINS(table, "GET /export/{id}\n");
   BOOST_TEST(
       std::ranges::all_of(table, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); }));
-  CHECK_CONTAINS(fetch(observed.dashboard, get("/metrics")).body, R"(endpoint="GET /\\x22a\\x22/)");
+  CHECK_CONTAINS(fetch(observed.dashboard, get("/metrics")).body,
+                 R"(endpoint="GET /export/{id}"})");
   check_with_promtool(observed);
 }
 
