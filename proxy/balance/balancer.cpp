@@ -35,6 +35,13 @@ base::Time Balancer::tick(base::Time now, Chores& chores) {
   return agenda_.end_tick(std::min({queue, supervisor_.next(), watch_.next()}), chores);
 }
 
+void Balancer::forget_checks(base::Time now) {
+  for (const auto& backend : roster_.members()) {
+    backend->health = Health(now);
+    supervisor_.restand(*backend, now);
+  }
+}
+
 void Balancer::checked(const Target& target, bool passed, std::string_view cause,
                        base::Time started, base::Time now) {
   Backend* const backend = roster_.find(target);

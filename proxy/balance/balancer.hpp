@@ -20,6 +20,7 @@ class Balancer {
                  base::Time now);
   base::Time tick(base::Time now, Chores& chores);
   Backends take_finished() { return roster_.take_finished(); }
+  void forget_checks(base::Time now);
   void checked(const Target& target, bool passed, std::string_view cause, base::Time started,
                base::Time now);
   void probed(const Target& target, ProbeResult result, base::Time sent, base::Time now);

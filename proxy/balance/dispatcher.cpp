@@ -114,6 +114,7 @@ void Dispatcher::grant(Claim& claim, Backend& backend, base::Time now) {
 void Dispatcher::release(Backend& backend, base::Time now) {
   --in_flight_;
   --backend.in_flight;
+  backend.unheard = std::min(backend.unheard, backend.in_flight);
   picker_.rank(backend);
   serve(backend, now);
 }

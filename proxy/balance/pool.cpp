@@ -26,6 +26,11 @@ base::Time Pool::tick(base::Time now, Chores& chores) {
   return balancer_->tick(now, chores);
 }
 
+void Pool::forget_checks(base::Time now) {
+  const std::lock_guard lock(mutex_);
+  balancer_->forget_checks(now);
+}
+
 void Pool::checked(const Target& target, CheckResult result, std::string_view cause,
                    base::Time started, base::Time now) {
   const std::lock_guard lock(mutex_);

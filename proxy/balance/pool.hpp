@@ -47,6 +47,9 @@ class Pool {
   // Does what is due, and returns when to call again: `base::never` if the pool is at rest.
   base::Time tick(base::Time now, Chores& chores);
 
+  // There will be no more checks, so those that failed must not keep a backend down.
+  void forget_checks(base::Time now);
+
   // These ignore a target that is no member.
   // `started` is when the check was sent, and `cause` is for the log.
   void checked(const Target& target, CheckResult result, std::string_view cause, base::Time started,

@@ -7,6 +7,7 @@ namespace {
 constexpr base::Duration stays_alert = 2min;
 constexpr base::Duration stays_calm = 15min;
 constexpr base::Duration timer_slack = 2ms;
+constexpr base::Duration real_pause = 20ms;
 
 }  // namespace
 
@@ -36,7 +37,10 @@ void Watch::on_stall(base::Time now) {
 }
 
 void Watch::begin_tick(base::Time promised, base::Time now) {
-  if (now - timer_slack > promised) vigil_.lost += now - timer_slack - promised;
+  // A real pause may have begun well before the tick was due. On a crowded machine every tick is a
+  // little late, and allowing for that each time would put off every verdict for good.
+  const base::Duration late = elapsed(promised, now);
+  vigil_.lost += late > real_pause ? late + grain() : std::max(late, timer_slack) - timer_slack;
   vigil_.alertness = now < alert_until_    ? Alertness::alert
                      : now < dormant_from_ ? Alertness::calm
                                            : Alertness::dormant;

@@ -25,6 +25,7 @@ Watcher::~Watcher() {
 void Watcher::configure(const core::PoolSettings& settings,
                         const std::vector<balance::Member>& members) {
   const bool retime = settings.health.interval != health_.interval;
+  const bool checks_end = health_.enabled && !settings.health.enabled;
   health_ = settings.health;
   check_request_ = std::make_shared<Query::Request>(Query::Request::check(health_));
   const core::ProbeSettings& probe = settings.probe;
@@ -43,6 +44,7 @@ void Watcher::configure(const core::PoolSettings& settings,
     if ((is_new || retime) && !watched->check.is_busy()) schedule_check(*watched, 0, 1);
   }
   pool_->balancer.configure(settings.balance, members, main_.refresh());
+  if (checks_end) pool_->balancer.forget_checks(main_.now());
   main_.wake(*this);
 }
 
