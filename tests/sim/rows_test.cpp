@@ -38,16 +38,21 @@ BOOST_AUTO_TEST_CASE(rescue_helps_even_where_it_falls_short) {
 }
 
 BOOST_AUTO_TEST_CASE(their_variations_reach_their_targets) {
-  check_rows(variations(), 2, [](const Row& row) { return row.scenario.backends <= 8; });
+  check_rows(variations(), 2, [](const Row& row) { return row.scenario.kinds[0].rate <= 1000; });
 }
 
+// sim-sweep runs the rest, which take longer.
 BOOST_AUTO_TEST_CASE(busy_pools_come_to_no_harm) {
-  check_rows(harm_rows(), 8, [](const Row& row) { return row.scenario.machine.width == 1; });
+  check_rows(harm_rows(), 8, [](const Row& row) {
+    const bool sampled = row.name.ends_with("-two-85") || row.name.ends_with("-four-85");
+    return sampled && row.scenario.kinds[0].rate < 400;
+  });
 }
 
-BOOST_AUTO_TEST_CASE(nor_do_threaded_and_clustered_ones) {
+BOOST_AUTO_TEST_CASE(nor_do_lone_threaded_and_clustered_backends) {
   check_rows(harm_rows(), 3, [](const Row& row) {
-    return row.scenario.machine.width > 1 && row.name.ends_with("-50");
+    const bool sampled = row.scenario.backends == 1 || row.scenario.machine.width > 1;
+    return sampled && row.name.ends_with("-50") && row.scenario.kinds[0].rate < 400;
   });
 }
 
