@@ -54,10 +54,10 @@ class Soak {
 
   void run_round(Clock::duration length) {
     const auto end = Clock::now() + length;
-    std::vector<std::jthread> clients;
-    for (size_t i = 0; i < 8; ++i) {
-      clients.emplace_back([this, seeds = base::Random(random_.next()),
-                            protocol = Protocol(i % 4)](const std::stop_token& stop) mutable {
+    std::array<std::jthread, 8> clients;
+    for (size_t i = 0; i < clients.size(); ++i) {
+      clients[i] = std::jthread([this, seeds = base::Random(random_.next()),
+                                 protocol = Protocol(i % 4)](const std::stop_token& stop) mutable {
         const auto& address = daemon_.address(is_tls(protocol) ? 1 : 0);
         while (!stop.stop_requested()) soak::visit(address, protocol, seeds.next(), tally);
       });
@@ -153,7 +153,8 @@ class Soak {
       const std::string key = fmt::format("\"{}\":", name);
       if (!contains(status, key)) return false;
       for (size_t at = 0; (at = status.find(key, at)) != status.npos;) {
-        if (status[at += key.size()] != '0') return false;
+        at += key.size();
+        if (status[at] != '0') return false;
       }
     }
     return true;
