@@ -41,7 +41,7 @@ BOOST_AUTO_TEST_CASE(status_needs_no_dashboard_and_says_why_a_backend_is_down) {
   };
   BOOST_REQUIRE(eventually([&] { return pool()["backends"][1]["state"] == "down"; }));
   const auto cause = pool()["backends"][1]["cause"].get<std::string>();
-  CHECK_CONTAINS(cause, "500");
+  BOOST_TEST(contains(cause, "500"), cause);
 
   const Finished table = daemon.command({"status"});
   BOOST_TEST(table.status == 0);
@@ -96,7 +96,7 @@ BOOST_AUTO_TEST_CASE(a_blocking_endpoint_is_named_everywhere_and_stays_text) {
   CHECK_JSON(observed.status()["pools"][0]["recent_stalls"].back()["endpoint"],
              endpoints()[0]["name"]);
   const std::string table = observed.daemon.command({"status"}).out;
-  CHECK_CONTAINS(table, "GET /export/{id}\n");
+  BOOST_TEST(contains(table, "GET /export/{id}\n"), table);
   BOOST_TEST(
       std::ranges::all_of(table, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); }));
   CHECK_CONTAINS(fetch(observed.dashboard, get("/metrics")).body,
