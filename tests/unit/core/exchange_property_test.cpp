@@ -79,7 +79,8 @@ class Chaos : test::Rig {
       deliveries += end.unseen ? 0 : 1;
       BOOST_CHECK(client.sent.starts_with(end.body));
       if (end.ended && client.status() != 101) BOOST_CHECK(end.body == client.sent);
-      if (end.sent_head) answerer = &end;
+      // A rescue's other attempt may have sent a 101 that was not asked for.
+      if (end.sent_status == client.status()) answerer = &end;
     }
     BOOST_CHECK(deliveries <= (is_post_[index] ? 1 : 2));
     if (client.status() != 200 && client.status() != 101) return false;

@@ -14,6 +14,7 @@ class End final : public http::Stream {
  public:
   void send_head(http::Head head, bool end) {
     sent_head = !head.status || !head.is_interim();
+    sent_status = head.status;
     if (head.status == 101) ended = false;
     sending(end).head(head, end);
   }
@@ -45,6 +46,7 @@ class End final : public http::Stream {
   bool unseen = false;  // By the backend, as far as the proxy was told.
   // Of what it sends.
   std::string sent;
+  unsigned sent_status = 0;
   bool sent_head = false;
   bool sent_end = false;
   bool paused = false;
