@@ -1,8 +1,8 @@
 import { chooseN, DELAYED_MS, duration, scaleN, waited } from './client.js';
 import { find, Setup } from './setup.js';
 
-const LIGHT_EVERY_MS = 125;
-const BLOCK_MS = 1600;
+const LIGHT_EVERY_MS = 1000 / 7;
+const BLOCK_MS = 1500;
 const FRAME_MS = 40; // Drawing shares the CPUs with the servers that it shows.
 
 // A setup that can freeze whole needs a connection for every request sent meanwhile.
@@ -57,14 +57,26 @@ function draw() {
   setTimeout(() => requestAnimationFrame(draw), FRAME_MS);
 }
 
+/**
+ * @typedef {object} PoolStatus
+ * @property {string} name
+ * @property {{name: string}[]} blocking_endpoints
+ * @property {unknown[]} recent_stalls
+ */
+
+// sidestep steers around the first stall, but takes a few to blame an endpoint.
 async function showLearned() {
-  /** @type {{pools: {name: string, blocking_endpoints: {name: string}[]}[]}} */
+  /** @type {{pools: PoolStatus[]}} */
   const status = await (await fetch('/dashboard/status.json')).json();
-  const learned = status.pools.find((pool) => pool.name === 'defaults')?.blocking_endpoints[0];
-  if (!learned) return;
+  const pool = status.pools.find(({ name }) => name === 'defaults');
+  const culprit = pool?.blocking_endpoints[0]?.name;
+  const stalls = pool?.recent_stalls.length;
+  if (!stalls) return;
   const line = find('#learned', HTMLElement);
-  line.textContent = `It has learned that ${learned.name} blocks.`;
   line.className = 'learned';
+  line.textContent = culprit
+    ? `Learned: ${culprit} blocks.`
+    : `Learning from ${stalls} ${stalls === 1 ? 'stall' : 'stalls'} so far. Send it again.`;
 }
 
 /** @param {{state: string, result?: number}} job */

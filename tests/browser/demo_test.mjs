@@ -41,7 +41,7 @@ async function sendHeavy(page, cards) {
     await idle(page);
     for (const card of cards.filter((each) => !seen.has(each))) {
       const round = await roundOn(page, card);
-      if (round.heavy.waited >= 1000 && round.early.length >= 4) seen.set(card, round);
+      if (round.heavy.waited >= 1000 && round.early.length >= 3) seen.set(card, round);
     }
   }
   return cards.map((card) => seen.get(card));
@@ -79,6 +79,16 @@ test('the demo', async (t) => {
 
     assert.deepEqual(defaults.caught, [], defaults.detail);
     assert.deepEqual(worker.caught, [], worker.detail);
+  });
+
+  await t.test('setup 3 learns which request blocks', async () => {
+    const learned = () => text(page, '#learned');
+    assert.match(await learned(), /^Learn/);
+    for (let press = 0; press < 8 && (await learned()).startsWith('Learning'); press += 1) {
+      await page.locator('#heavy').press('Enter');
+      await idle(page);
+    }
+    assert.equal(await learned(), 'Learned: GET /defaults/blocker blocks.');
   });
 
   await t.test('the keyboard switches to sticky, which holds on every port', async () => {
