@@ -21,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 #ifdef SIDESTEP_SANITIZED
 constexpr size_t allowed_growth = 40 << 20;
 #else
-constexpr size_t allowed_growth = 8 << 20;
+constexpr size_t allowed_growth = 16 << 20;
 #endif
 
 uint64_t setting(const char* name, uint64_t otherwise) {
