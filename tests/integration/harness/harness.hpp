@@ -34,7 +34,7 @@
 
 #define CHECK_CONTAINS(text, part)                                                    \
   do {                                                                                \
-    const std::string whole_text{text};                                               \
+    const std::string whole_text{std::string_view(text)};                             \
     BOOST_TEST(harness::contains(whole_text, part),                                   \
                "no \"" << (part) << "\" in \"" << whole_text.substr(0, 4000) << '"'); \
   } while (false)
