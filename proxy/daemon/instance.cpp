@@ -53,15 +53,19 @@ Instance::Instance(Pool& pool, const std::string& name, const core::SpawnSetting
       leave_timer_(pool.surroundings.main, [this] { continue_leaving(); }) {
   try {
     port_ = promise_port();
-    process_.emplace(pool.surroundings.main, command_for(name, settings, port_),
-                     [this](const std::string& how) { ended(how); });
+    process_.emplace(
+        pool.surroundings.main, command_for(name, settings, port_),
+        [this] { become_ready_if_known(); }, [this](const std::string& how) { ended(how); });
   } catch (const std::runtime_error& error) {
     fate_ = fmt::format("could not start: {}", error.what());
     become(State::gone);
     return;
   }
   vitals_.emplace(pool, name, way(), passes, settings,
-                  Vitals::Callbacks{[this] { become(State::ready); },
+                  Vitals::Callbacks{[this] {
+                                      passed_checks_ = true;
+                                      become_ready_if_known();
+                                    },
                                     [this](const std::string& why) { give_up(why); }});
 }
 
@@ -129,6 +133,11 @@ void Instance::ended(const std::string& how) {
   vitals_.reset();
   leave_timer_.stop();
   become(State::gone);
+}
+
+// A quick app can pass its check before its keeper has reported its pid.
+void Instance::become_ready_if_known() {
+  if (state_ == State::starting && passed_checks_ && pid() != 0) become(State::ready);
 }
 
 void Instance::become(State state) {

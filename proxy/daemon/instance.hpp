@@ -44,6 +44,7 @@ class Instance {
   void stop();
 
  private:
+  void become_ready_if_known();
   void become(State state);
   void give_up(const std::string& why);
   void ended(const std::string& how);
@@ -61,6 +62,7 @@ class Instance {
   std::optional<Vitals> vitals_;
   std::vector<std::weak_ptr<transport::Destination>> old_destinations_;
   base::Time drain_deadline_ = base::never;
+  bool passed_checks_ = false;
   bool terminated_ = false;
   net::Timer leave_timer_;
 };

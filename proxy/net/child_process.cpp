@@ -12,8 +12,9 @@
 
 namespace sidestep::net {
 
-ChildProcess::ChildProcess(Loop& loop, const Command& command, Ended ended)
-    : ended_(std::move(ended)) {
+ChildProcess::ChildProcess(Loop& loop, const Command& command, std::function<void()> started,
+                           Ended ended)
+    : started_(std::move(started)), ended_(std::move(ended)) {
   const base::Descriptor orders(memfd_create("command", MFD_CLOEXEC));
   const std::string text = command.encode();
   std::array<int, 2> ends{};
@@ -54,6 +55,7 @@ void ChildProcess::read_lifeline() {
       how_ = packet;
     } else {
       pid_ = base::parse_number<pid_t>(packet);
+      if (pid() != 0) started_();
     }
     return;
   }

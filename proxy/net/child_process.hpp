@@ -19,9 +19,10 @@ class ChildProcess {
   // `how` is a phrase such as "exited with status 1".
   using Ended = std::function<void(const std::string& how)>;
 
+  // `started` fires once `pid` is known, which may be after the command has begun its work.
   // `ended` fires once, from the loop, when all of it is gone, and may destroy this object. A
   // command that cannot be run is reported there. This throws only when out of resources.
-  ChildProcess(Loop& loop, const Command& command, Ended ended);
+  ChildProcess(Loop& loop, const Command& command, std::function<void()> started, Ended ended);
   ~ChildProcess();
 
   // SIGTERM to its process group.
@@ -35,6 +36,7 @@ class ChildProcess {
   void read_lifeline();
   void reap_keeper();
 
+  std::function<void()> started_;
   Ended ended_;
   base::Descriptor lifeline_;
   std::optional<Watch> watch_;

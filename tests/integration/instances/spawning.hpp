@@ -23,7 +23,9 @@ inline std::string spawning(const std::string& spawn, const std::string& pool = 
 // Of the `nth` instance to fill the slot.
 inline pid_t pid_in(Daemon& daemon, const std::string& slot, int nth = 1) {
   const auto rest = daemon.process().wait_for("instance " + slot + " is ready on ", nth);
-  return std::stoi(rest.substr(rest.find("pid ") + 4));
+  const pid_t pid = std::stoi(rest.substr(rest.find("pid ") + 4));
+  BOOST_REQUIRE(pid > 0);
+  return pid;
 }
 
 inline pid_t pid_of(const Head& head) {
