@@ -94,7 +94,7 @@ std::vector<StallReport> Stalls::report() const {
     lines.push_back(
         {stall.backend, stall.start, stall.length, std::string(learner_.name_of(stall.culprit))});
   }
-  std::ranges::stable_sort(lines, {}, &StallReport::start);
+  std::ranges::sort(lines, {}, &StallReport::start);
   return lines;
 }
 

@@ -12,11 +12,13 @@ BOOST_AUTO_TEST_SUITE(rows)
 // slow for that, and there the runs are only to find faults.
 void check_rows(const std::vector<Row>& rows, [[maybe_unused]] unsigned seeds,
                 const std::function<bool(const Row&)>& chosen) {
-  for (Row row : rows) {
+  for (const Row& row : rows) {
     if (!chosen(row)) continue;
 #ifdef SIDESTEP_SANITIZED
-    row.scenario.length = 200ms;
-    BOOST_TEST(run(row.scenario, Contender::sidestep, 1).failed == 0U, row.name);
+    Scenario brief = row.scenario;
+    brief.warm_up = 0s;
+    brief.length = 2s;
+    BOOST_TEST(run(brief, Contender::sidestep, 1).failed == 0U, row.name);
 #else
     const std::string missed = misses(row, compare(row.scenario, 1, seeds));
     BOOST_TEST((missed.empty() || missed == row.shortfall), row.name << " misses" << missed);

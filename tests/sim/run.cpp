@@ -60,7 +60,7 @@ std::vector<Request> draw_requests(const Scenario& scenario, uint64_t seed) {
       requests.push_back(draw_request(kind, Timeline::start + due, random));
     }
   }
-  std::ranges::stable_sort(requests, {}, &Request::due);
+  std::ranges::sort(requests, {}, &Request::due);
   return requests;
 }
 

@@ -105,6 +105,7 @@ class Sidestep final : public Proxy {
   Sidestep(World& world, uint64_t seed)
       : world_(world), random_(seed), pool_("sim", seed, [this] { tick_at(now()); }) {
     std::vector<balance::Member> members;
+    members.reserve(world.servers.size());
     for (Server& server : world.servers) {
       members.push_back({std::make_shared<SimTarget>(std::to_string(members.size()), server)});
     }

@@ -109,7 +109,7 @@ BOOST_AUTO_TEST_CASE(a_blocking_group_is_logged_once_without_its_ids) {
   while (!contains(pair.daemon.log(), line) && report < 987680) block();
   block();
   const std::string log = pair.daemon.log();
-  CHECK_CONTAINS(log, line);
+  BOOST_TEST(contains(log, line), log);
   BOOST_TEST(log.find(line) == log.rfind(line));
   BOOST_TEST(!contains(log, "9876"));
   BOOST_TEST(!contains(log, "hush"));
