@@ -155,7 +155,7 @@ BOOST_AUTO_TEST_CASE(plain_http_on_a_tls_listener_is_not_served) {
 
 BOOST_AUTO_TEST_CASE(check_names_what_is_wrong_with_a_certificate) {
   const TempDir folder;
-  const Certificate good = localhost_certificate();
+  const Certificate& good = localhost_certificate();
   const Certificate expired = make_certificate({.names = {"localhost"}, .expired = true});
   const std::string junk = folder.write("junk.der", noise(500));
   const std::vector<std::pair<Certificate, std::string>> cases{

@@ -68,7 +68,7 @@ size_t Proxy::delivered() const {
 }
 
 bool add_pairing_cases(const char* name, const char* file, size_t line, void (*test)(Pairing),
-                       bool (*wanted)(Pairing)) noexcept {
+                       bool (*wanted)(Pairing)) {
   namespace ut = boost::unit_test;
   constexpr std::array names{"h1", "h1tls", "h2", "h2tls"};
   auto* suite = new ut::test_suite(name, file, line);  // Boost.Test owns what it is given.

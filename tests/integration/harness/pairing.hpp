@@ -46,7 +46,7 @@ struct Proxy {
 
 // Adds a suite with a case for each pairing that `wanted` accepts.
 bool add_pairing_cases(const char* name, const char* file, size_t line, void (*test)(Pairing),
-                       bool (*wanted)(Pairing)) noexcept;
+                       bool (*wanted)(Pairing));
 
 }  // namespace harness
 

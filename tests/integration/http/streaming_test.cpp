@@ -23,6 +23,7 @@ void check_backpressure(Stream sender, Stream reader) {
   while (intact < pieces && reader.read_data(piece.size()) == piece) ++intact;
   BOOST_TEST(intact == pieces);
   BOOST_TEST(reader.read_some().empty());
+  sending.get();
 }
 
 constexpr bool covers_each_protocol(Pairing pairing) {
@@ -111,7 +112,7 @@ PAIRING_TEST(expect_100_continue_never_hangs) {
 PAIRING_TEST(an_early_413_reaches_a_client_that_is_still_uploading) {
   Proxy proxy(pairing);
   proxy.hold();
-  static const Message upload = post("/", std::string(20'000'000, 'u'));
+  static const Message upload = post("/", noise(20'000'000));
   Stream asked = proxy.send(upload);
   Stream served = proxy.next();
   served.read_data(1000);

@@ -86,7 +86,7 @@ TIMEOUT_TEST(a_client_that_stops_reading_is_cut) {
   const Stream never_read = proxy.send();
   Stream served = proxy.next();
   served.send_head(response(200).head);
-  served.send_data(std::string(40'000'000, 'x'));
+  served.send_data(noise(40'000'000));
   BOOST_TEST(!served.flush());
 }
 

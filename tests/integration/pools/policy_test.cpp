@@ -124,20 +124,21 @@ BOOST_AUTO_TEST_CASE(open_tunnels_do_not_starve_a_backend) {
 
 BOOST_AUTO_TEST_CASE(hash_follows_its_key_and_nothing_else) {
   // Each sender makes a request for a user, with noise in all that is not the key.
-  using Sender = std::function<Message(const Proxy&, std::string user, std::string other)>;
+  using Sender =
+      std::function<Message(const Proxy&, const std::string& user, const std::string& other)>;
   const std::vector<std::pair<std::string, Sender>> keys{
       {"client",
-       [](auto& proxy, auto user, auto other) {
+       [](auto& proxy, auto& user, auto& other) {
          return Client(Socket(proxy.daemon.address(), "127.0.0." + user)).fetch(get("/" + other));
        }},
-      {"path", [](auto& proxy, auto user,
-                  auto other) { return proxy.fetch(get("/" + user + "?" + other)); }},
+      {"path", [](auto& proxy, auto& user,
+                  auto& other) { return proxy.fetch(get("/" + user + "?" + other)); }},
       {"{header: X-User}",
-       [](auto& proxy, auto user, auto other) {
+       [](auto& proxy, auto& user, auto& other) {
          return proxy.fetch(get("/" + other, {{"x-user", user}}));
        }},
       {"{cookie: id}",
-       [](auto& proxy, auto user, auto other) {
+       [](auto& proxy, auto& user, auto& other) {
          return proxy.fetch(
              get("/", {{"Cookie", fmt::format("sid={0}; id={1}; idx={0}", other, user)}}));
        }},
