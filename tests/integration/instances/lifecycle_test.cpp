@@ -78,7 +78,7 @@ BOOST_AUTO_TEST_CASE(an_instance_gets_its_settings_and_nothing_of_the_daemons) {
   std::string environment = '\n' + proc_file(pid, "environ");
   std::ranges::replace(environment, '\0', '\n');
   for (const auto* entry : {"\nMINE=a b\n", "\nKEPT=yes\n", "\nHOST=127.0.0.1\n", "\nPORT="})
-    CHECK_CONTAINS(environment, entry);
+    BOOST_TEST(contains(environment, entry), entry);
   for (const auto* entry : {"\nNOTIFY_SOCKET=", "\nWATCHDOG_", "\nLISTEN_", "\nPORT=1\n"}) {
     BOOST_TEST(!contains(environment, entry), entry);
   }
