@@ -171,6 +171,12 @@ void Exchange::expired() {
     http::Head go_ahead{.status = 100};
     return interim_head(go_ahead);
   }
+  const base::Duration silence = route_->settings.timeouts.silence;
+  const base::Duration stuck = client_full_ ? client_->stuck_for()
+                               : attempt_->backend && attempt_->paused && !request_ended_
+                                   ? attempt_->backend->stuck_for()
+                                   : silence;
+  if (stuck < silence) return proxy_.agenda.set(*this, silence - stuck);
   if (client_full_ || (!request_ended_ && !attempt_->paused)) {
     return fail({Failure::client_too_slow}, Outcome::abandoned);
   }

@@ -23,7 +23,7 @@ Mishap to_mishap(http::Reset reason) {
     case http::Reset::exhausted: return {Failure::exhausted, Outcome::unused, false};
     case http::Reset::unsent: return {Failure::backend_closed, Outcome::stale, false};
     case http::Reset::stale: return {Failure::backend_closed, Outcome::stale, true};
-    case http::Reset::malformed: return {Failure::bad_response, Outcome::broken, true};
+    case http::Reset::malformed: return {Failure::bad_response, Outcome::completed, true};
     default: return {Failure::backend_closed, Outcome::broken, true};
   }
 }
@@ -118,6 +118,10 @@ void Exchange::attempt_failed(Attempt& attempt, http::Reset reason, std::string_
   if (response_ended_ || phase_ == Phase::tunnel) return finish(Outcome::completed);
   const Mishap mishap = to_mishap(reason);
   if (!mishap.delivered) --deliveries_;
+  // One bad page says no more of a backend's health than any other server error.
+  if (reason == http::Reset::malformed && phase_ == Phase::sent) {
+    attempt.responded(describe(mishap.failure).status, now());
+  }
   if (rival_) return keep_only(&attempt == rival_ ? *attempt_ : *rival_, mishap.outcome);
 
   record_.detail = detail;

@@ -5,6 +5,7 @@
 
 #include "base/address.hpp"
 #include "base/pipe.hpp"
+#include "base/time.hpp"
 #include "http/head.hpp"
 
 namespace sidestep::http {
@@ -37,6 +38,10 @@ class Stream {
   virtual void reset(Reset reason, std::string_view detail = {}) = 0;
   // Asks the other end to stop or go on sending. What it has already read may still come.
   virtual void pause(bool paused) = 0;
+
+  // For a stream that has paused its peer: how long since its reader last took anything. The
+  // kernel's buffers are large, so a slow reader can go on for long without a resume.
+  virtual base::Duration stuck_for() const { return base::Duration::max(); }
 
   // A stream that can take data without a copy says how much it has room for just now. Up to that
   // much may then come as `piped` in place of `data`.

@@ -27,6 +27,8 @@ class Connection {
    public:
     // There is something for `produce`, or a stream has gone.
     virtual void output_ready() = 0;
+    // As http::Stream's, for the connection as a whole.
+    virtual base::Duration stuck_for() const { return base::Duration::max(); }
 
    protected:
     ~Owner() = default;

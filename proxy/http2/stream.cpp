@@ -160,6 +160,12 @@ void Stream::pause(bool paused) {
   connection_.owner_.output_ready();
 }
 
+base::Duration Stream::stuck_for() const {
+  const bool has_window =
+      nghttp2_session_get_stream_remote_window_size(connection_.session_, id) > 0;
+  return has_window ? connection_.owner_.stuck_for() : base::Duration::max();
+}
+
 void Stream::receive_field(std::string_view name, std::string_view value) {
   incoming_size_ += name.size() + value.size() + 4;
   if (incoming_size_ > http::max_head_size || incoming_.fields.size() > http::max_fields) return;

@@ -22,6 +22,7 @@ class Stream final : public http::Stream, public base::Link<Stream>, public base
   void trailers(http::Head& trailers) override;
   void reset(http::Reset reason, std::string_view detail) override;
   void pause(bool paused) override;
+  base::Duration stuck_for() const override;
 
   // What nghttp2 reports.
   void receive_field(std::string_view name, std::string_view value);

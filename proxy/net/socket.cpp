@@ -240,6 +240,15 @@ void Socket::write(std::string_view data, std::string_view suffix) {
   output_.append(suffix);
 }
 
+base::Duration Socket::stuck_for() const {
+  tcp_info info{};
+  socklen_t size = sizeof(info);
+  if (!kernel_full_ || getsockopt(fd(), IPPROTO_TCP, TCP_INFO, &info, &size) != 0) {
+    return base::Duration::max();
+  }
+  return std::chrono::milliseconds(info.tcpi_last_data_sent);
+}
+
 size_t Socket::pipe_room() {
   if (tls_ || !has_descriptor_ || connecting_) return 0;
   send_output();

@@ -46,6 +46,8 @@ class Socket : public base::Task {
   size_t unsent() const { return output_.size() + (tls_ ? tls_->wire().size() : 0); }
   // Whoever is writing should pause until `flushed`.
   bool is_full() const { return unsent() >= size_t{32} * 1024; }
+  // How long since TCP last sent anything, or for ever if nothing is held up by TCP.
+  base::Duration stuck_for() const;
   // Has `flushing`, and then `flushed` or `blocked`, fire at the end of the round.
   void schedule() {
     if (!closed_ && !flushing_) loop_.defer(*this);

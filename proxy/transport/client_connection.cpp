@@ -115,6 +115,10 @@ void ClientConnection::blocked() {
 }
 
 void ClientConnection::expired() {
+  const base::Duration silence = worker().timeouts.silence;
+  if (const auto stuck = stuck_for(); stuck < silence && !(session_ && session_->has_step_due())) {
+    return set_deadline(silence - stuck);
+  }
   if (session_) return session_->expired();
   if (linger_rounds_ > 0 && std::exchange(heard_while_lingering_, false) &&
       ++linger_rounds_ <= max_linger_rounds) {

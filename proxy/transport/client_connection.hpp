@@ -28,6 +28,8 @@ class Session : public base::Disposable, public base::Pooled {
   virtual void flushing() {}
   virtual void flushed() {}
   virtual void blocked() {}
+  // Whether its deadline is for something other than silence.
+  virtual bool has_step_due() const { return false; }
   // The worker has begun to drain.
   virtual void drain() {}
   // Last, if the connection goes while this is its session: reset whatever is under way.

@@ -9,9 +9,6 @@ using Ending = ClientConnection::Ending;
 
 constexpr uint64_t short_body_size = uint64_t{64} * 1024;
 
-// How long a response may then be quiet, when its client closes its side in the middle of it.
-constexpr auto presumed_gone_after = std::chrono::seconds(1);
-
 }  // namespace
 
 void Http1Client::received(std::string_view bytes) {
@@ -134,7 +131,6 @@ void Http1Client::flushing() {
 }
 
 void Http1Client::flushed() {
-  if (suspect_gone_) connection_.set_deadline(presumed_gone_after);
   if (!input_ended_ || !output_ended_) return output_moved();
   done_ = true;
   connection_.pause_reading(false);
@@ -167,7 +163,8 @@ void Http1Client::ended() {
 // sending tells the two apart: one that has left answers with a reset.
 void Http1Client::test_presence() {
   if (responding_) {
-    suspect_gone_ = true;
+    // A chunk's size may start with any number of zeros.
+    if (encoder_.is_chunked()) connection_.output().append("0");
   } else if (!std::exchange(first_byte_sent_, true)) {
     connection_.output().append("H");  // Every response starts with it.
   }
@@ -180,7 +177,7 @@ void Http1Client::expired() {
     return refuse(http::Fault::too_slow);
   }
   // While the pair lasts, time-outs are the responder's.
-  if (!peer_ || (suspect_gone_ && connection_.unsent() == 0)) connection_.hang_up();
+  if (!peer_) connection_.hang_up();
 }
 
 void Http1Client::lost() {

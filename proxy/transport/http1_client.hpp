@@ -46,7 +46,6 @@ class Http1Client final : public Session, public Http1Stream {
   bool client_closes_ = false;
   bool responding_ = false;
   bool first_byte_sent_ = false;
-  bool suspect_gone_ = false;
   bool paused_ = false;
   bool done_ = false;  // No longer the connection's session.
 };

@@ -12,6 +12,7 @@ class Http1Stream : public http::Stream {
  public:
   void data(std::string_view bytes, bool end) final;
   void trailers(http::Head& trailers) final;
+  base::Duration stuck_for() const final { return socket_.stuck_for(); }
   size_t pipe_room() final;
   void piped(base::Piped& bytes, bool end) final;
 

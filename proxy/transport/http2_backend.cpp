@@ -7,14 +7,23 @@ namespace sidestep::transport {
 http::Stream& Http2Backend::open(Worker& worker, Backend& backend, http::Stream& listener) {
   auto& shared = backend.connections(worker.index).shared;
   for (Http2Backend& connection : shared) {
-    if (!connection.is_retired() && connection.http2_.has_room()) {
-      return connection.http2_.open(listener);
-    }
+    if (connection.takes_requests()) return connection.add_stream(listener);
   }
   auto& connection = *new Http2Backend(worker, backend);
   shared.push_front(connection);
   connection.dial(core::Protocol::http2);
-  return connection.http2_.open(listener);
+  return connection.add_stream(listener);
+}
+
+bool Http2Backend::takes_requests() const {
+  // A firewall may have dropped the flow without a word, which TCP takes many minutes to notice.
+  return !is_retired() && http2_.has_room() &&
+         unanswered_since_ > loop().now() - destination_->connect_timeout;
+}
+
+http::Stream& Http2Backend::add_stream(http::Stream& listener) {
+  unanswered_since_ = std::min(unanswered_since_, loop().now());
+  return http2_.open(listener);
 }
 
 Http2Backend::Http2Backend(Worker& worker, Backend& backend)
@@ -34,6 +43,7 @@ void Http2Backend::rested() {
 }
 
 void Http2Backend::received(std::string_view bytes) {
+  unanswered_since_ = base::never;
   if (!http2_.consume(bytes)) return lose(http::Reset::malformed, "bytes that are not HTTP/2");
   const uint32_t limit = std::max(http2_.stream_limit(), 1U);
   if (destination_->stream_limit != limit) destination_->stream_limit = limit;

@@ -19,7 +19,11 @@ class Http2Backend final : public BackendConnection,
  private:
   Http2Backend(Worker& worker, Backend& backend);
 
+  bool takes_requests() const;
+  http::Stream& add_stream(http::Stream& listener);
+
   void output_ready() override { schedule(); }
+  base::Duration stuck_for() const override { return Socket::stuck_for(); }
   void ready() override { http2_.set_connected(); }
   void rested() override;
   void received(std::string_view bytes) override;
@@ -29,6 +33,7 @@ class Http2Backend final : public BackendConnection,
   void flushed() override;
 
   http2::Connection http2_;
+  base::Time unanswered_since_ = base::never;  // The first request since the last byte came.
 };
 
 }  // namespace sidestep::transport

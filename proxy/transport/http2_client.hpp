@@ -14,6 +14,8 @@ class Http2Client final : public Session, http2::Connection::Owner {
   enum class Phase : uint8_t { open, warned, going };
 
   void output_ready() override { connection_.schedule(); }
+  base::Duration stuck_for() const override { return connection_.stuck_for(); }
+  bool has_step_due() const override { return phase_ == Phase::warned || timing_head_; }
   void received(std::string_view bytes) override;
   void ended() override;
   void expired() override;

@@ -162,4 +162,42 @@ BOOST_AUTO_TEST_CASE(a_backend_that_speaks_another_protocol_is_a_502) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_client_that_leaves_a_quiet_stream_is_noticed) {
+  Proxy proxy;
+  proxy.hold();
+  Stream asked = proxy.send();
+  Stream served = proxy.next();
+  served.send_head(response(200).head);
+  asked.read_head();
+  asked.close_connection();
+  BOOST_TEST(eventually([&] { return served.was_reset(); }));
+}
+
+BOOST_AUTO_TEST_CASE(a_client_that_stops_sending_in_mid_response_gets_the_rest) {
+  Proxy proxy;
+  proxy.hold();
+  Socket client(proxy.daemon.address());
+  client.send("GET / HTTP/1.1\r\nHost: a\r\n\r\n");
+  Stream served = proxy.next();
+  served.send_head(response(200).head);
+  client.read_through("\r\n\r\n");
+  client.shutdown_sending();
+  BOOST_TEST(client.read(1) == "0");
+  served.send_data("rest");
+  served.send_end();
+  BOOST_TEST(client.read_to_end() == "4\r\nrest\r\n0\r\n\r\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_page_that_is_malformed_takes_no_backend_out) {
+  Proxy proxy;
+  proxy.hold();
+  for (int turn = 0; turn < 30; ++turn) {
+    Stream asked = proxy.send();
+    proxy.next().send_raw("HTTP/1.1 200 OK\r\nContent-Length: -1\r\n\r\n");
+    BOOST_REQUIRE(asked.read().head.status == 502);
+  }
+  proxy.daemon.stop();
+  BOOST_TEST(!contains(proxy.daemon.log(), "is down"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

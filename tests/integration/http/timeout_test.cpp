@@ -135,4 +135,32 @@ BOOST_AUTO_TEST_CASE(a_backends_own_keep_alive_time_is_honoured) {
   BOOST_TEST(eventually([&] { return proxy.backend.open_connections() == 0; }));
 }
 
+BOOST_AUTO_TEST_CASE(a_slow_reader_is_not_taken_for_a_silent_one) {
+  Proxy proxy({.top = "timeouts: {silence: 1s}"});
+  const std::string body = noise(12'000'000);
+  proxy.backend.handle([&](Stream& stream) { stream.send(response(200, body)); });
+  Socket client(proxy.daemon.address());
+  client.send("GET / HTTP/1.1\r\nHost: a\r\n\r\n");
+  client.read_through("\r\n\r\n");
+  // Too little to make the proxy's socket writable again within the time-out.
+  std::string got;
+  for (int piece = 0; piece < 25; ++piece) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    got += client.read(60'000);
+  }
+  BOOST_TEST((got + client.read(body.size() - got.size()) == body));
+}
+
+BOOST_AUTO_TEST_CASE(an_http2_connection_that_has_gone_quiet_gets_no_new_requests) {
+  Proxy proxy({.backend = Protocol::http2},
+              {.pool = "avoid_stalls: false, keep_alive: 1h",
+               .top = "timeouts: {connect: 500ms, response: 1s}"});
+  proxy.fetch();
+  proxy.hold();
+  BOOST_TEST(proxy.fetch().head.status == 504);
+  proxy.backend.handle();
+  BOOST_TEST(proxy.fetch().head.status == 200);
+  BOOST_TEST(proxy.backend.connections() == 2U);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

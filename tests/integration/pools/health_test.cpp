@@ -95,4 +95,13 @@ BOOST_AUTO_TEST_CASE(requests_are_still_tried_when_every_check_fails) {
   BOOST_TEST(count(answerers(proxy.daemon, 4), 'a') == 2);
 }
 
+BOOST_AUTO_TEST_CASE(turning_checks_off_lifts_their_verdict) {
+  Proxy proxy(checked_by("path: /health"), 2);
+  proxy.backend.set_health(500);
+  BOOST_TEST(comes_to_serve(proxy, 0));
+  proxy.config.pool = "policy: round-robin, slow_start: 0s, health: off";
+  proxy.daemon.reload(proxy.config.yaml());
+  BOOST_TEST(comes_to_serve(proxy, 2));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
