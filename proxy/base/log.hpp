@@ -6,7 +6,7 @@
 
 namespace sidestep::base {
 
-// Writes one line of the daemon's own log to standard error. It may block, so workers never log.
+// Writes one line of the daemon's own log to standard error. It may wait, so workers never log.
 void log_line(std::string_view line);
 
 template <typename... Args>

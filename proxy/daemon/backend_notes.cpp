@@ -11,8 +11,7 @@ using NotesByName = std::map<std::pair<std::string, std::string>, const Handover
 
 const char* noted_state(balance::BackendState state) {
   if (state == balance::BackendState::drained) return "drained";
-  if (state == balance::BackendState::down) return "down";
-  return state == balance::BackendState::absent ? "absent" : nullptr;
+  return state == balance::BackendState::down ? "down" : nullptr;
 }
 
 void apply_note(const Handover::Note& note, const Pool& pool, const balance::Target& backend,
@@ -37,16 +36,23 @@ std::vector<Handover::Note> take_notes(const Pools& pools, base::Time now) {
         notes.push_back({state, name, backend.name});
       }
     }
+    for (const balance::Member& member : pool->members()) {
+      if (static_cast<const transport::Backend&>(*member.target).destination()) continue;
+      notes.push_back({"absent", name, member.target->name});
+    }
   }
   return notes;
 }
 
 void apply_notes(const std::vector<Handover::Note>& notes, const Pools& pools, base::Time now) {
   NotesByName noted;
-  for (const auto& note : notes) noted[{note.pool, note.backend}] = &note;
+  NotesByName absent;
+  for (const auto& note : notes) {
+    (note.state == "absent" ? absent : noted)[{note.pool, note.backend}] = &note;
+  }
   for (const auto& [name, pool] : pools.by_name()) {
     for (const auto& backend : pool->balancer().report(now).backends) {
-      if (backend.state != balance::BackendState::absent || noted[{name, backend.name}]) continue;
+      if (backend.state != balance::BackendState::absent || absent[{name, backend.name}]) continue;
       throw std::runtime_error(fmt::format("backend {} of pool {} would be missing: {}",
                                            backend.name, name, backend.cause));
     }

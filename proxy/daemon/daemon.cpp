@@ -13,6 +13,8 @@
 namespace sidestep::daemon {
 namespace {
 
+constexpr std::string_view reload_failed = "reload failed, the old config stays";
+
 size_t worker_count(const config::Config& config) {
   return config.workers > 0 ? config.workers : base::usable_cpus();
 }
@@ -52,12 +54,12 @@ Daemon::Daemon(config::Config config, Launch& launch)
       control_(main_, sockets_, config),
       upgrades_(main_, launch, pools_, [this] { stop(); }),
       stop_timer_(main_, [this] { continue_stopping(); }),
-      hang_up_(main_, SIGHUP, [this] { reload({}); }),
+      hang_up_(main_, SIGHUP, [this] { hung_up(); }),
       terminate_(main_, SIGTERM, [this] { stop(); }),
       interrupt_(main_, SIGINT, [this] { stop(); }) {
   raise_descriptor_limit();  // Before the listeners, of which there may be many.
   if (!upgrades_.has_predecessor()) ask_systemd_for(longest_start(config));
-  apply(std::move(config));
+  apply(prepare(std::move(config)));
   add_commands();
 }
 
@@ -91,6 +93,7 @@ bool Daemon::try_to_become_ready() {
   // meanwhile.
   if (startup.pending || (startup.resolving && upgrades_.has_predecessor())) return false;
   upgrades_.take_over();
+  observer_.start();
   if (!accepting_) open_doors();
   control_.open();
   base::log("ready");
@@ -99,22 +102,25 @@ bool Daemon::try_to_become_ready() {
   return true;
 }
 
-void Daemon::apply(config::Config config) {
-  // All that can fail comes first.
-  const auto contexts = std::make_shared<const BackendContexts>(config.pools);
+Daemon::Prepared Daemon::prepare(config::Config config) {
+  auto contexts = std::make_shared<const BackendContexts>(config.pools);
   Listeners listeners(config.listeners, listeners_, sockets_);
   Observer::Opened observed = observer_.open(config, sockets_);
+  return {std::move(config), std::move(contexts), std::move(listeners), std::move(observed)};
+}
 
-  pools_.configure(config, contexts);
-  plan_ = make_plan(config, pools_, listeners.https_port(), plan_.get());
+void Daemon::apply(Prepared prepared) {
+  config::Config& config = prepared.config;
+  pools_.configure(config, prepared.contexts);
+  plan_ = make_plan(config, pools_, prepared.listeners.https_port(), plan_.get());
   main_.timeouts = config.timeouts;
   fleet_.for_each([&](transport::Worker& worker, core::Proxy& proxy) {
     worker.timeouts = config.timeouts;
     proxy.use(plan_);
   });
   // Sockets that are no longer wanted stay open until the workers have let go of them.
-  const Listeners before = std::exchange(listeners_, std::move(listeners));
-  observed_ = std::move(observed);
+  const Listeners before = std::exchange(listeners_, std::move(prepared.listeners));
+  observed_ = std::move(prepared.observed);
   config_ = std::move(config);
   if (accepting_) open_doors();
   listeners_.log_changes_since(before);
@@ -152,9 +158,16 @@ void Daemon::add_commands() {
 void Daemon::require_steady() const {
   if (stop_deadline_ != base::never) throw std::runtime_error("the daemon is stopping");
   if (!accepting_) throw std::runtime_error("the daemon is still starting");
+  if (reloading_) throw std::runtime_error("a reload is under way; try again when it has ended");
   if (upgrades_.is_under_way()) {
     throw std::runtime_error("an upgrade is under way; try again when it has ended");
   }
+}
+
+void Daemon::hung_up() {
+  // The same signal says that the terminal has closed, and then nobody is left to press Ctrl-C.
+  if (!had_terminal_ || isatty(STDERR_FILENO) != 0) return reload({});
+  if (stop_deadline_ == base::never) stop();
 }
 
 void Daemon::reload(const Control::Reply& reply) {
@@ -168,12 +181,29 @@ void Daemon::reload(const Control::Reply& reply) {
                  "workers");
     require_same(config.sticky_secret == config_.sticky_secret, "sticky_secret");
     require_same(config.control_socket == config_.control_socket, "control_socket");
-    apply(std::move(config));
+    reloading_ = prepare(std::move(config));
   } catch (const std::runtime_error& error) {
-    return reply.fail_and_log("reload failed, the old config stays", error.what());
+    return reply.fail_and_log(reload_failed, error.what());
   }
+  reload_reply_ = reply;
+  pools_.stage(reloading_->config, reloading_->contexts);
+  continue_reloading();
+}
+
+void Daemon::continue_reloading() {
+  const Source::Startup startup = pools_.staged_startup();
+  if (!startup.failure.empty()) return abandon_reload(startup.failure);
+  if (startup.pending) return reload_timer_.start(std::chrono::milliseconds(10));
+  apply(*std::exchange(reloading_, std::nullopt));
   base::log("reloaded {}", config_.file);
-  reply.succeed("reloaded " + config_.file);
+  reload_reply_.succeed("reloaded " + config_.file);
+}
+
+void Daemon::abandon_reload(std::string_view reason) {
+  reload_timer_.stop();
+  reloading_.reset();
+  pools_.unstage();
+  reload_reply_.fail_and_log(reload_failed, reason);
 }
 
 void Daemon::stop() {
@@ -184,6 +214,7 @@ void Daemon::stop() {
   }
   stop_deadline_ = main_.now() + config_.timeouts.drain;
   upgrades_.cancel("the daemon is stopping");
+  if (reloading_) abandon_reload("the daemon is stopping");
   if (upgrades_.is_replaced()) {
     watchdog_.reset();
     observer_.hand_over();

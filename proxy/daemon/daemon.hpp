@@ -30,13 +30,26 @@ class Daemon {
   void run(const std::function<void()>& ready = [] {});
 
  private:
-  void apply(config::Config config);
+  // A config, with all of it done that can fail and nothing yet changed.
+  struct Prepared {
+    config::Config config;
+    std::shared_ptr<const BackendContexts> contexts;
+    Listeners listeners;
+    Observer::Opened observed;
+  };
+
+  Prepared prepare(config::Config config);
+  void apply(Prepared prepared);
   void open_doors();
   // False while something is still starting.
   bool try_to_become_ready();
   void add_commands();
   void require_steady() const;
+  void hung_up();
   void reload(const Control::Reply& reply);
+  // Waits for the instances that the new config starts.
+  void continue_reloading();
+  void abandon_reload(std::string_view reason);
   // Stops accepting, lets requests end until the drain deadline, and then stops the pools.
   void stop();
   void continue_stopping();
@@ -56,6 +69,10 @@ class Daemon {
   std::optional<Watchdog> watchdog_;
   Listeners listeners_;
   std::shared_ptr<const core::Plan> plan_;
+  std::optional<Prepared> reloading_;
+  Control::Reply reload_reply_;
+  net::Timer reload_timer_{main_, [this] { continue_reloading(); }};
+  const bool had_terminal_ = isatty(STDERR_FILENO) != 0;
   base::Time stop_deadline_ = base::never;
   bool drained_ = false;
   net::Timer stop_timer_;

@@ -78,9 +78,9 @@ transport::Way Instance::way() const {
                         {net::SocketAddress::from_ip(*base::Ip::parse(instance_host), port_)});
 }
 
-bool Instance::matches(const core::SpawnSettings& settings) const {
-  return settings.command == settings_.command && settings.directory == settings_.directory &&
-         std::ranges::is_permutation(settings.environment, settings_.environment);
+bool start_alike(const core::SpawnSettings& one, const core::SpawnSettings& other) {
+  return one.command == other.command && one.directory == other.directory &&
+         std::ranges::is_permutation(one.environment, other.environment);
 }
 
 void Instance::set_limits(const core::SpawnSettings& settings) {

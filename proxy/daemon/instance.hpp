@@ -13,6 +13,9 @@
 
 namespace sidestep::daemon {
 
+// Whether an instance would be started in the same way under both.
+bool start_alike(const core::SpawnSettings& one, const core::SpawnSettings& other);
+
 // One run of a pool's command, on a port of its own, from its start until nothing of it is left.
 // Destroying it kills it.
 class Instance {
@@ -34,7 +37,9 @@ class Instance {
   transport::Way way() const;
 
   // Whether it was started as `settings` would start it.
-  bool matches(const core::SpawnSettings& settings) const;
+  bool matches(const core::SpawnSettings& settings) const {
+    return start_alike(settings, settings_);
+  }
   void set_limits(const core::SpawnSettings& settings);
   // Requests were sent here by `destination`, which takes no new ones.
   void add_old_destination(std::weak_ptr<transport::Destination> destination);

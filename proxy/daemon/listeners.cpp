@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/log.hpp"
+#include "net/acceptor.hpp"
 
 namespace sidestep::daemon {
 
@@ -13,8 +14,10 @@ Listeners::Listeners(const std::vector<config::Listener>& settings, const Listen
     entrance->proxy_protocol = listener.proxy_protocol;
     if (listener.tls) entrance->tls = std::make_shared<net::TlsContext>(*listener.tls);
 
+    const base::Address wanted = net::local_address(listener.address).address();
     const auto kept = std::ranges::find_if(before.sockets_, [&](const auto& socket) {
-      return socket->key == Sockets::key_of("listener", listener.address) && !has(socket);
+      return !has(socket) && (socket->bound == wanted ||
+                              socket->key == Sockets::key_of("listener", listener.address));
     });
     sockets_.push_back(kept != before.sockets_.end() ? *kept
                                                      : source.open("listener", listener.address));

@@ -40,6 +40,7 @@ observe::Status Observer::status() const {
       .version = SIDESTEP_VERSION,
       .pid = getpid(),
       .workers = fleet_.size(),
+      .ready = is_ready(),
       .stopping = stopping_,
       .now = now,
       .unix_time = base::seconds(std::chrono::system_clock::now().time_since_epoch()),

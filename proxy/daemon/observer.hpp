@@ -21,6 +21,8 @@ class Observer final : observe::Subject {
   Opened open(const config::Config& config, Sockets& sockets) const;
   void use(Opened opened);
 
+  // /ready says 200 from now on.
+  void start() { ready_ = true; }
   // The daemon has begun to stop, so /ready says 503 from now on.
   void stop() { stopping_ = true; }
   // Another process has taken over. The service goes on, so /ready stays as it is.
@@ -29,12 +31,13 @@ class Observer final : observe::Subject {
  private:
   observe::Status status() const override;
   observe::History::Reading traffic() const override;
-  bool is_stopping() const override { return stopping_; }
+  bool is_ready() const override { return ready_ && !stopping_; }
   observe::Totals unpooled() const;
 
   const transport::Fleet& fleet_;
   const Pools& pools_;
   const base::Time started_ = base::Clock::now();
+  bool ready_ = false;
   bool stopping_ = false;
   AccessLogs access_logs_;
   Dashboard dashboard_;

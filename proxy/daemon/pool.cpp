@@ -30,34 +30,12 @@ Pool::Pool(const Surroundings& surroundings, const std::string& name)
 
 void Pool::configure(const core::PoolSettings& settings, const core::Timeouts& timeouts,
                      std::shared_ptr<const BackendContexts> contexts) {
-  if (source_ && settings.spawn.has_value() != settings_.spawn.has_value()) {
-    replaced_.push_back({std::move(source_), surroundings.main.now() + timeouts.drain});
-  }
   settings_ = settings;
   timeouts_ = timeouts;
   contexts_ = std::move(contexts);
   if (!source_ && settings.spawn) source_ = std::make_unique<SpawnedSource>(*this);
   if (!source_) source_ = std::make_unique<ListedSource>(*this);
   source_->configure();
-}
-
-void Pool::sweep() {
-  std::erase_if(replaced_, [this](const Replaced& replaced) {
-    if (surroundings.main.now() < replaced.deadline && is_busy()) return false;
-    replaced.source->stop();
-    return replaced.source->has_stopped();
-  });
-}
-
-void Pool::stop() {
-  source_->stop();
-  for (const Replaced& replaced : replaced_) replaced.source->stop();
-}
-
-bool Pool::has_stopped() const {
-  return source_->has_stopped() && std::ranges::all_of(replaced_, [](const Replaced& replaced) {
-           return replaced.source->has_stopped();
-         });
 }
 
 bool Pool::is_busy() const {

@@ -37,6 +37,7 @@ class Source {
     bool pending = false;    // Some backend has neither become ready yet nor failed to.
     bool resolving = false;  // Some name has had no answer yet.
     std::string error;       // Why it never can, such as a missing command.
+    std::string failure;     // What became of the first backend that did not come up.
   };
   // `failure` is empty on success.
   using Restarted = std::function<void(const std::string& failure)>;
@@ -60,12 +61,9 @@ class Pool {
  public:
   Pool(const Surroundings& surroundings, const std::string& name);
 
+  // Whether the pool spawns its backends or lists them stays as it is at first.
   void configure(const core::PoolSettings& settings, const core::Timeouts& timeouts,
                  std::shared_ptr<const BackendContexts> contexts);
-  // Stops the sources that a reload has replaced, once their requests have had time to end.
-  void sweep();
-  void stop();
-  bool has_stopped() const;
   // Whether any request is queued or in flight, or any tunnel open.
   bool is_busy() const;
 
@@ -86,18 +84,12 @@ class Pool {
   const Surroundings surroundings;
 
  private:
-  struct Replaced {
-    std::unique_ptr<Source> source;
-    base::Time deadline;
-  };
-
   core::PoolSettings settings_;
   core::Timeouts timeouts_;
   std::shared_ptr<const BackendContexts> contexts_;
   std::vector<balance::Member> members_;
   transport::Watcher watcher_;
   std::unique_ptr<Source> source_;
-  std::vector<Replaced> replaced_;
 };
 
 }  // namespace sidestep::daemon

@@ -17,10 +17,16 @@ class Pools {
 
   Pools(transport::Worker& main, transport::Fleet& fleet, std::string secret);
 
+  // Starts what `config` would spawn anew, without giving it requests: a new pool's instances, or
+  // one on trial where a pool's command changes. `configure` or `unstage` follows.
+  void stage(const config::Config& config, const std::shared_ptr<const BackendContexts>& contexts);
+  Source::Startup staged_startup() const { return startup_of(staged_); }
+  void unstage();
+
   void configure(const config::Config& config,
                  const std::shared_ptr<const BackendContexts>& contexts);
   // Of all the pools together.
-  Source::Startup startup() const;
+  Source::Startup startup() const { return startup_of(pools_); }
   void stop();
   bool have_stopped() const;
 
@@ -32,12 +38,15 @@ class Pools {
     base::Time deadline;
   };
 
+  static Source::Startup startup_of(const ByName& pools);
+  void remove(ByName pools, base::Duration patience);
   void sweep();
 
   const std::string secret_;
   Names names_;
   const Surroundings surroundings_;
   ByName pools_;
+  ByName staged_;
   std::vector<Removed> removed_;
   net::Timer sweep_timer_;
 };

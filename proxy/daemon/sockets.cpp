@@ -42,7 +42,19 @@ Sockets::Shared Sockets::open(std::string_view role, const base::Address& addres
     socket->key = std::move(key);
     return socket;
   }
-  return bind(std::move(key), address);
+  try {
+    return bind(std::move(key), address);
+  } catch (const std::system_error& error) {
+    for (const Shared& own : all()) {
+      if (error.code() != std::errc::address_in_use || wanted.port == 0 ||
+          own->bound.port != wanted.port)
+        continue;
+      throw std::runtime_error(fmt::format(
+          "{}, by this daemon's own {}; to move a port to an overlapping address, stop and start",
+          error.what(), own->bound.text()));
+    }
+    throw;
+  }
 }
 
 Sockets::Shared Sockets::claim(const std::string& key) {

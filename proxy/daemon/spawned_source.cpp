@@ -56,7 +56,9 @@ void SpawnedSource::resize(size_t count) {
 }
 
 Source::Startup SpawnedSource::startup() const {
-  return {.pending = !std::ranges::all_of(slots_, &Slot::tried), .error = cannot_start_};
+  return {.pending = !std::ranges::all_of(slots_, &Slot::tried),
+          .error = cannot_start_,
+          .failure = first_failure_};
 }
 
 void SpawnedSource::restart(const Restarted& done) {
@@ -144,6 +146,7 @@ void SpawnedSource::promote(Slot& slot) {
 void SpawnedSource::lose(Slot& slot, std::unique_ptr<Instance>& instance) {
   const auto lost = std::move(instance);
   const std::string news = fmt::format("instance {} {}", slot.backend->name, lost->fate());
+  if (first_failure_.empty()) first_failure_ = news;
   if (!std::exchange(slot.tried, true) && lost->could_not_start()) cannot_start_ = news;
   if (slot.serving || slot.starting) {
     base::log_line(news);

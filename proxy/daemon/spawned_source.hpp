@@ -55,6 +55,7 @@ class SpawnedSource final : public Source {
   std::vector<std::unique_ptr<Instance>> leaving_;
   bool stopping_ = false;
   std::string cannot_start_;
+  std::string first_failure_;
 
   bool replacing_ = false;
   base::Time replacing_since_{};

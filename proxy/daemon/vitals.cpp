@@ -85,13 +85,15 @@ void Vitals::checked(const Query::Result& result) {
 
 void Vitals::probed(const Query::Result& result) {
   const base::Time now = pool_.surroundings.main.refresh();
-  // Once a frozen process's backlog is full, probes fail by timing out as they connect.
-  const bool silent = result.kind == Query::Result::Kind::timed_out ||
-                      (result.kind == Query::Result::Kind::failed &&
-                       now - result.started > query_.backend().destination()->connect_timeout / 2);
+  const bool silent = result.kind == Query::Result::Kind::timed_out || result.unreachable;
   silent_since_ = silent ? std::min(silent_since_, result.started) : base::never;
   if (silent && now - silent_since_ >= stall_limit_) {
-    return callbacks_.hopeless(fmt::format("was stalled for {:g}s", base::seconds(stall_limit_)));
+    // Once a frozen process's backlog is full, probes time out as they connect.
+    const bool refused = result.unreachable &&
+                         now - result.started < query_.backend().destination()->connect_timeout / 2;
+    return callbacks_.hopeless(fmt::format("{} for {:g}s",
+                                           refused ? "was not listening" : "was stalled",
+                                           base::seconds(stall_limit_)));
   }
   timer_.start(stall_limit_ / probes_per_stall_limit);
 }

@@ -130,7 +130,7 @@ Site::Page Site::find_page(const http::Head& request) const {
   constexpr std::string_view history = "/history.json?pool=";
   const auto path = request.path();
   if (path == "/ready")
-    return subject_.is_stopping() ? Page{503, "stopping\n"} : Page{200, "ready\n"};
+    return subject_.is_ready() ? Page{200, "ready\n"} : Page{503, "not ready\n"};
   if (path == "/metrics") {
     return {200, to_metrics(subject_.status()), "text/plain; version=0.0.4; charset=utf-8"};
   }

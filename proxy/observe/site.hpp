@@ -17,7 +17,7 @@ class Subject {
  public:
   virtual Status status() const = 0;
   virtual History::Reading traffic() const = 0;
-  virtual bool is_stopping() const = 0;
+  virtual bool is_ready() const = 0;
 
  protected:
   ~Subject() = default;

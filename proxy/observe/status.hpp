@@ -26,6 +26,7 @@ struct Status {
   std::string_view version;
   int pid = 0;
   size_t workers = 0;
+  bool ready = false;
   bool stopping = false;
   base::Time now;
   double unix_time = 0;  // The same moment.

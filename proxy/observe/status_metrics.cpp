@@ -66,7 +66,7 @@ void expose_daemon(Exposition& out, const Status& status) {
   out.single("process_cpu_seconds_total", "User and system CPU time.", status.cpu_seconds);
   out.single("process_resident_memory_bytes", "Resident memory.", status.resident_bytes);
   out.single("sidestep_workers", "Worker threads.", status.workers);
-  out.single("sidestep_ready", "1 until the daemon begins to stop.", status.stopping ? 0 : 1);
+  out.single("sidestep_ready", "0 while the daemon starts or stops.", status.ready ? 1 : 0);
   out.single("sidestep_client_connections", "Open connections from clients.", status.connections);
   out.single("sidestep_client_connections_refused_total", "Connections over max_connections.",
              status.refused_connections);

@@ -68,6 +68,7 @@ void Query::reset(http::Reset reason, std::string_view detail) {
   const bool was_stale = reason == http::Reset::stale || reason == http::Reset::unsent;
   if (was_stale && !std::exchange(repeated_, true)) return send(core::Reuse::none);
   finish({.kind = reason == http::Reset::exhausted ? Kind::not_tried : Kind::failed,
+          .unreachable = reason == http::Reset::unreachable,
           .cause = detail.empty() ? "the connection closed" : detail});
 }
 

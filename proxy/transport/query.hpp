@@ -28,8 +28,9 @@ class Query final : http::Stream, base::Deadline {
   struct Result {
     enum class Kind : uint8_t { answered, failed, timed_out, not_tried };
     Kind kind;
-    unsigned status = 0;   // 0 where it only connected.
-    bool closing = false;  // The backend closes the connection after this answer.
+    unsigned status = 0;       // 0 where it only connected.
+    bool closing = false;      // The backend closes the connection after this answer.
+    bool unreachable = false;  // No connection could be made.
     std::string_view cause;
     base::Time started;
     base::Time sent;  // After any connecting.

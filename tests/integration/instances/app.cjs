@@ -23,6 +23,11 @@ app.get('/hold', (request, response) => {
   held.push(response);
   response.flushHeaders();
 });
+app.get('/deafen', (request, response) => {
+  setInterval(() => {}, 1000);
+  request.socket.server.close();
+  response.set('Connection', 'close').end();
+});
 app.get('/detach', (request, response) => {
   response.send(String(spawn('sleep', ['600'], { detached: true, stdio: 'ignore' }).pid));
 });

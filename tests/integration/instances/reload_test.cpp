@@ -73,7 +73,6 @@ BOOST_AUTO_TEST_CASE(an_old_instance_stays_for_its_requests_until_the_drain_dead
 BOOST_AUTO_TEST_CASE(a_replacement_that_is_not_healthy_leaves_the_old_ones_serving) {
   Daemon daemon(spawning(sample_app + ", instances: 2"));
   const Load load(daemon.address());
-  int nth = 0;
   for (const auto& [config, cause] : {
            std::pair{spawning("command: [no-such-program], instances: 2"), "command not found"},
            {spawning("command: ['false'], instances: 2"), "exited with status 1"},
@@ -81,20 +80,52 @@ BOOST_AUTO_TEST_CASE(a_replacement_that_is_not_healthy_leaves_the_old_ones_servi
                      "health: {path: /missing, interval: 1h}"),
             "was not ready"},
        }) {
-    daemon.reload(config);
-    CHECK_CONTAINS(daemon.process().wait_for("instances stay as they are", ++nth), cause);
+    daemon.write_config(config);
+    const Finished reload = daemon.command({"reload"});
+    BOOST_TEST(reload.status != 0);
+    CHECK_CONTAINS(reload.err, cause);
   }
   BOOST_TEST(!is_gone(pid_in(daemon, "app-1")));
   BOOST_TEST(!is_gone(pid_in(daemon, "app-2")));
 }
 
-BOOST_AUTO_TEST_CASE(instances_end_when_their_pool_stops_spawning) {
+BOOST_AUTO_TEST_CASE(a_pool_that_stops_spawning_lets_its_requests_end_first) {
   Backend backend;
-  Daemon daemon(spawning(sample_app + ", instances: 1"));
-  const pid_t pid = pid_in(daemon, "app-1");
+  Daemon daemon(spawning(version(1, 1)));
+  Stream held = Client(daemon.address()).send(get("/hold"));
+  const pid_t pid = pid_of(held.read_head());
   daemon.reload(Config{.backends = {backend.address()}, .workers = 2}.yaml());
+  BOOST_TEST(fetch(daemon.address()).body == "backend");
+  std::this_thread::sleep_for(std::chrono::milliseconds(1200));  // Past a look at removed pools.
+  kill(pid, SIGUSR2);
+  BOOST_TEST(held.read_body() == "released");
   BOOST_TEST(eventually([&] { return is_gone(pid); }));
-  BOOST_TEST(fetch(daemon.address()).head.status == 200);
+}
+
+BOOST_AUTO_TEST_CASE(a_pool_that_begins_to_spawn_changes_only_once_its_instances_are_ready) {
+  Backend backend;
+  Daemon daemon(Config{.backends = {backend.address()}, .workers = 2});
+  const Load load(daemon.address());
+  daemon.write_config(spawning("command: [no-such-program], instances: 1"));
+  BOOST_TEST(daemon.command({"reload"}).status != 0);
+  BOOST_TEST(fetch(daemon.address()).body == "backend");
+  daemon.write_config(spawning(version(1, 1), "queue_timeout: 1ms"));
+  BOOST_TEST(daemon.command({"reload"}).status == 0);
+  BOOST_TEST(values_of(daemon, "X-Version") == Values{"1"});
+}
+
+BOOST_AUTO_TEST_CASE(an_instance_that_stops_listening_is_replaced) {
+  Daemon daemon(spawning(express_app + ", instances: 1, stall_limit: 2s"));
+  const pid_t pid = pid_of(fetch(daemon.address(), get("/deafen")).head);
+  BOOST_TEST(pid_in(daemon, "app-1", 2) != pid);
+  CHECK_CONTAINS(daemon.log(), "was not listening for 2s");
+}
+
+BOOST_AUTO_TEST_CASE(a_drain_does_not_excuse_an_app_that_an_upgrade_cannot_start) {
+  Daemon daemon(spawning(sample_app + ", instances: 1"));
+  BOOST_TEST(daemon.command({"drain", "app-1"}).status == 0);
+  daemon.write_config(spawning("command: ['false'], instances: 1"));
+  CHECK_CONTAINS(daemon.command({"upgrade"}).err, "would be missing");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
