@@ -31,8 +31,9 @@ base::Time Balancer::tick(base::Time now, Chores& chores) {
   watch_.begin_tick(agenda_.begin_tick(), now);
   supervisor_.expire(now);
   stalls_.examine_due(chores, now);
+  const base::Time ramp = picker_.advance_slow_starts(now);
   const base::Time queue = dispatcher_.expire(now);
-  return agenda_.end_tick(std::min({queue, supervisor_.next(), watch_.next()}), chores);
+  return agenda_.end_tick(std::min({queue, ramp, supervisor_.next(), watch_.next()}), chores);
 }
 
 void Balancer::forget_checks(base::Time now) {

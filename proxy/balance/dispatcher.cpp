@@ -28,6 +28,7 @@ Verdict Dispatcher::place(Claim& claim, base::Time now) {
       return Verdict::granted;
     }
   }
+  picker_.relieve(now);
   Backend* const pinned = picker_.pinned(claim);
   Backend* backend = pinned ? pinned : picker_.best(claim);
   if (!backend && !roster_.any_expected()) return Verdict::no_backend;
@@ -57,8 +58,11 @@ bool Dispatcher::hold(Claim& claim, Backend& backend, base::Time now) {
   const auto until = [&](base::Duration patience) {
     return claim.since + std::min(patience, settings_.queue_timeout);
   };
+  // An open backend that was passed over is only full, and will have room sooner.
+  const auto wake_up_patience =
+      picker_.open() > 0 ? settings_.queue_timeout : longest_wait_for_wake_up;
   const base::Time wake_up_by = backend.taken() && !(claim.heavy && isolation_.blocks_late(claim))
-                                    ? until(longest_wait_for_wake_up)
+                                    ? until(wake_up_patience)
                                     : claim.since;
   if (!claim.heavy) return wait(claim, Wait::wake_up, nullptr, wake_up_by, now);
 

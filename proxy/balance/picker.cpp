@@ -11,6 +11,8 @@ namespace {
 constexpr unsigned load_bits = 24;
 constexpr double load_scale = 1024;
 constexpr double least_share = 0.1;  // Of its weight, at the beginning of slow start.
+constexpr int ramp_steps = 10;
+constexpr base::Duration relief_interval = std::chrono::milliseconds(500);
 constexpr unsigned most_rounds_benched = 4;
 constexpr unsigned failures_when_failing = 4;
 constexpr size_t most_compared = 8;
@@ -160,12 +162,37 @@ void Picker::take_turn(Backend& backend, base::Time now) {
   clock_ = std::max(clock_, backend.turn);
   backend.turn = clock_ + next_step(backend);
   ++picks_;
-  while (!bench_.empty() && bench_.minor() <= picks_) {
-    Backend& rested = *roster_.members()[bench_.winner()];
-    bench_.remove(rested.index);
-    rested.benched = false;
-    rank(rested);
+  while (!bench_.empty() && bench_.minor() <= picks_) unbench_first();
+}
+
+void Picker::unbench_first() {
+  Backend& rested = *roster_.members()[bench_.winner()];
+  bench_.remove(rested.index);
+  rested.benched = false;
+  rank(rested);
+}
+
+void Picker::try_relief(base::Time now) {
+  if (now < next_relief_ || !leader() || !leader()->pulse.stalled()) return;
+  next_relief_ = now + relief_interval;
+  unbench_first();
+}
+
+void Picker::begin_slow_start(Backend& backend, base::Time now) {
+  backend.returned = now;
+  next_ramp_ = std::min(next_ramp_, now + settings_.slow_start / ramp_steps);
+}
+
+base::Time Picker::advance_slow_starts(base::Time now) {
+  if (now < next_ramp_) return next_ramp_;
+  next_ramp_ = base::never;
+  for (const auto& backend : roster_.members()) {
+    if (backend->returned == base::never) continue;
+    ramp_up(*backend, now);
+    rank(*backend);
+    if (backend->returned != base::never) next_ramp_ = now + settings_.slow_start / ramp_steps;
   }
+  return next_ramp_;
 }
 
 void Picker::bench(Backend& backend) {

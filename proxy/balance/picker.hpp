@@ -42,8 +42,19 @@ class Picker {
   void take_turn(Backend& backend, base::Time now);
   // A backend that fails fast always looks idle, so after a failure it sits out a round or more.
   void bench(Backend& backend);
+  // While all the others are silent, lets one off the bench now and then: it may have failed only
+  // on one page, and no pick is coming that would end its rest.
+  void relieve(base::Time now) {
+    if (!bench_.empty()) try_relief(now);
+  }
+
+  void begin_slow_start(Backend& backend, base::Time now);
+  // For backends that are not being picked. Returns when to call again.
+  base::Time advance_slow_starts(base::Time now);
 
  private:
+  void try_relief(base::Time now);
+  void unbench_first();
   struct Census {
     unsigned all = 0;
     unsigned open = 0;
@@ -66,6 +77,8 @@ class Picker {
   std::array<Census, static_cast<size_t>(Standing::out) + 1> census_{};
   bool by_load_ = true;
   double clock_ = 0;  // The latest turn taken.
+  base::Time next_relief_{};
+  base::Time next_ramp_ = base::never;
   uint64_t picks_ = 0;
   uint64_t total_weight_ = 0;
 };

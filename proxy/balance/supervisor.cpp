@@ -36,7 +36,7 @@ void Supervisor::restand(Backend& backend, base::Time now) {
   const Standing before = std::exchange(backend.standing, standing_of(backend));
   if (before == backend.standing) return;
   if (before != Standing::out && backend.standing != Standing::out) {
-    if (backend.up()) backend.returned = now;
+    if (backend.up()) picker_.begin_slow_start(backend, now);
     agenda_.say(fmt::format("backend {} is {}{}", backend.target->name,
                             backend.up() ? "up" : "down: ", why_down(backend)),
                 now);

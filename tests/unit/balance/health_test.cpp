@@ -5,6 +5,16 @@ using namespace sidestep::balance;
 
 BOOST_AUTO_TEST_SUITE(health)
 
+BOOST_AUTO_TEST_CASE(slow_start_ends_for_a_backend_that_is_not_being_picked) {
+  Rig rig({.avoid_stalls = AvoidStalls::off}, {1, 1});
+  rig.check("b", CheckResult::failed, 3);
+  for (int stream = 0; stream < 3; ++stream) rig.ask();
+  rig.check("b", CheckResult::passed, 2);
+  rig.ask_on("b");
+  rig.pass(11s);
+  BOOST_TEST(rig.serve(4) == "bbbb");
+}
+
 BOOST_AUTO_TEST_CASE(checks_count_in_a_row) {
   Rig rig;
   rig.check("a", CheckResult::failed, 2);

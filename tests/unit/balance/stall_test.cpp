@@ -122,6 +122,26 @@ BOOST_AUTO_TEST_CASE(when_all_are_stalled_requests_wait_and_are_released_gradual
   BOOST_TEST(rig.backend("a").in_flight == 100U);
 }
 
+BOOST_AUTO_TEST_CASE(a_few_errors_do_not_make_a_stalled_backend_the_better_one) {
+  WarmRig rig({}, 2);
+  stall(rig, "a");
+  for (int error = 0; error < 4; ++error) rig.answer(rig.ask(), 500);
+  BOOST_TEST(rig.serve(5) == "bbbbb");
+}
+
+BOOST_AUTO_TEST_CASE(a_full_backend_is_waited_for_rather_than_a_stalled_one) {
+  WarmRig rig({.max_in_flight = 2}, 2);
+  stall(rig, "a");
+  TestLease& first = rig.ask();
+  rig.ask();
+  TestLease& waiting = rig.ask();
+  rig.pass(2s);
+  BOOST_TEST(waiting.poll(rig.now) == Verdict::waiting);
+  rig.answer(first);
+  BOOST_REQUIRE(waiting.poll(rig.now) == Verdict::granted);
+  BOOST_TEST(waiting.target().name == "b");
+}
+
 BOOST_AUTO_TEST_CASE(a_stall_of_all_refuses_nothing) {
   WarmRig rig({.queue_size = 1}, 2);
   stall(rig, "a");
