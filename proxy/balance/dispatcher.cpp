@@ -60,7 +60,7 @@ bool Dispatcher::hold(Claim& claim, Backend& backend, base::Time now) {
   };
   // An open backend that was passed over is only full, and will have room sooner.
   const auto wake_up_patience =
-      picker_.open() > 0 ? settings_.queue_timeout : longest_wait_for_wake_up;
+      picker_.open() > 0 ? longest_wait_for_lane : longest_wait_for_wake_up;
   const base::Time wake_up_by = backend.taken() && !(claim.heavy && isolation_.blocks_late(claim))
                                     ? until(wake_up_patience)
                                     : claim.since;

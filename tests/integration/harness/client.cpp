@@ -13,13 +13,20 @@ Client::Client(Socket socket, Protocol protocol, const TlsOptions& tls)
 Stream Client::send(const Message& request) {
   Stream stream = open(request.head);
   stream.send(request);
+  abandon_if_closed();
   return stream;
 }
 
 Stream Client::begin(const Message& request) {
   Stream stream = open(request.head);
   stream.send_head(request.head);
+  abandon_if_closed();
   return stream;
+}
+
+// The connection may close after a stream is opened and before the codec has heard of it.
+void Client::abandon_if_closed() {
+  if (closed()) connection_->act([](Codec& codec) { codec.abandon(); });
 }
 
 void Client::shutdown_sending() {

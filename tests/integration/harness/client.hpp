@@ -28,6 +28,7 @@ class Client {
   TlsFacts tls() const;
 
  private:
+  void abandon_if_closed();
   Stream open(const Head& head);
 
   std::shared_ptr<Connection> connection_;

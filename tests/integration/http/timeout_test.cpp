@@ -152,9 +152,8 @@ BOOST_AUTO_TEST_CASE(a_slow_reader_is_not_taken_for_a_silent_one) {
 }
 
 BOOST_AUTO_TEST_CASE(an_http2_connection_that_has_gone_quiet_gets_no_new_requests) {
-  Proxy proxy({.backend = Protocol::http2},
-              {.pool = "avoid_stalls: false, keep_alive: 1h",
-               .top = "timeouts: {connect: 500ms, response: 1s}"});
+  Proxy proxy({.backend = Protocol::http2}, {.pool = "avoid_stalls: false, keep_alive: 1h",
+                                             .top = "timeouts: {connect: 500ms, response: 1s}"});
   proxy.fetch();
   proxy.hold();
   BOOST_TEST(proxy.fetch().head.status == 504);
