@@ -121,7 +121,8 @@ void ClientConnection::expired() {
   }
   if (session_) return session_->expired();
   if (linger_rounds_ > 0 && std::exchange(heard_while_lingering_, false) &&
-      ++linger_rounds_ <= max_linger_rounds) {
+      linger_rounds_ < max_linger_rounds) {
+    ++linger_rounds_;
     return set_deadline(linger_round);
   }
   if (ending_ == Ending::none) say_goodbye();

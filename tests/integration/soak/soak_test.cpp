@@ -55,9 +55,9 @@ class Soak {
   void run_round(Clock::duration length) {
     const auto end = Clock::now() + length;
     std::array<std::jthread, 8> clients;
-    for (size_t i = 0; i < clients.size(); ++i) {
-      clients[i] = std::jthread([this, seeds = base::Random(random_.next()),
-                                 protocol = Protocol(i % 4)](const std::stop_token& stop) mutable {
+    for (size_t i = 0; auto& client : clients) {
+      client = std::jthread([this, seeds = base::Random(random_.next()),
+                             protocol = Protocol(i++ % 4)](const std::stop_token& stop) mutable {
         const auto& address = daemon_.address(is_tls(protocol) ? 1 : 0);
         while (!stop.stop_requested()) soak::visit(address, protocol, seeds.next(), tally);
       });
