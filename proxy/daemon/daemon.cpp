@@ -165,8 +165,9 @@ void Daemon::require_steady() const {
 }
 
 void Daemon::hung_up() {
-  // The same signal says that the terminal has closed, and then nobody is left to press Ctrl-C.
-  if (!had_terminal_ || isatty(STDERR_FILENO) != 0) return reload({});
+  // With no file to reload, the signal can only mean that nobody is left to press Ctrl-C.
+  const bool terminal_closed = had_terminal_ && isatty(STDERR_FILENO) == 0;
+  if (!terminal_closed || !config_.file.empty()) return reload({});
   if (stop_deadline_ == base::never) stop();
 }
 

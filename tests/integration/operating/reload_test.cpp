@@ -44,6 +44,18 @@ BOOST_AUTO_TEST_CASE(a_failure_is_named_and_changes_nothing) {
   BOOST_TEST(refused(daemon, {"reload", "--quiet"}) == "");
 }
 
+BOOST_AUTO_TEST_CASE(a_listener_can_be_spelt_another_way) {
+  Daemon daemon(responding("old"));
+  const auto listening_on = [&](const std::string& host) {
+    return fmt::format("{{listeners: ['{}:{}'], routes: [{{respond: 204}}]}}", host,
+                       port_of(daemon.address()));
+  };
+  daemon.reload(listening_on("localhost"));
+  BOOST_TEST(fetch(daemon.address(), get()).head.status == 204);
+  daemon.write_config(listening_on("0.0.0.0"));
+  CHECK_CONTAINS(refused(daemon, {"reload"}), "by this daemon's own " + daemon.address());
+}
+
 BOOST_AUTO_TEST_CASE(listeners_come_and_go) {
   Daemon daemon(Config{.backends = {"unix:none"}, .address = "unix:a.sock"});
   daemon.reload("{workers: 1, listeners: ['unix:b.sock'], routes: [{respond: 204}]}");
