@@ -13,6 +13,8 @@ constexpr int32_t connection_window = 16 * 1024 * 1024;
 
 // Pings, settings, priorities and empty frames that may come in a row with no request moving.
 constexpr uint32_t max_idle_frames = 1000;
+// A request that is opened only to be reset holds its memory until the end of the loop's round.
+constexpr uint32_t reset_weight = 3;
 // Frames that may wait for a peer that is not reading.
 constexpr size_t max_queued_frames = 2000;
 
@@ -35,10 +37,13 @@ struct Connection::Callbacks {
 
   static int begin_frame(Session* session, const nghttp2_frame_hd* frame, void* context) {
     auto& idle_frames = self(context).idle_frames_;
-    if (frame->type == NGHTTP2_HEADERS || (frame->type == NGHTTP2_DATA && frame->length > 0)) {
+    if (frame->type == NGHTTP2_DATA && frame->length > 0) {
       idle_frames = 0;
-    } else if (frame->type != NGHTTP2_WINDOW_UPDATE && ++idle_frames == max_idle_frames) {
-      nghttp2_session_terminate_session(session, NGHTTP2_ENHANCE_YOUR_CALM);
+    } else if (frame->type != NGHTTP2_HEADERS && frame->type != NGHTTP2_WINDOW_UPDATE) {
+      idle_frames += frame->type == NGHTTP2_RST_STREAM ? reset_weight : 1;
+      if (idle_frames >= max_idle_frames) {
+        nghttp2_session_terminate_session(session, NGHTTP2_ENHANCE_YOUR_CALM);
+      }
     }
     return 0;
   }
@@ -100,7 +105,8 @@ struct Connection::Callbacks {
     return 0;
   }
 
-  static int frame_sent(Session* session, const Frame* frame, void*) {
+  static int frame_sent(Session* session, const Frame* frame, void* context) {
+    if (frame->hd.type == NGHTTP2_HEADERS) self(context).idle_frames_ = 0;
     if (Stream* const stream = find_stream(session, frame->hd.stream_id)) stream->sent(*frame);
     return 0;
   }
