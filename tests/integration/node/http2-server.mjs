@@ -11,7 +11,8 @@ server.on('session', (session) => {
     stream.respond();
     // A wait, as for a database, so that streams pile up.
     setTimeout(() => stream.pipe(stream), 50);
-    if (++served === lifetime) session.close();
+    // Node 18's close() would also cut the streams that are still open.
+    if (++served === lifetime) session.goaway();
   });
 });
 server.listen(0, '127.0.0.1', () => console.log(`listening on 127.0.0.1:${server.address().port}`));
