@@ -36,7 +36,8 @@ struct Server {
     restart();
   }
   void restart() {
-    if (process) BOOST_TEST(process->err() == "");
+    // An exception is a mistake in the script. A crash inside Node is just one more dead backend.
+    if (process) BOOST_TEST(!contains(process->err(), "Error"), process->err());
     process.emplace(Strings{"node", source_file("tests/integration/soak/backend.mjs"),
                             port_of(address.text()), protocol, ledger});
     process->wait_for("listening");
