@@ -142,6 +142,19 @@ BOOST_AUTO_TEST_CASE(a_full_backend_is_waited_for_rather_than_a_stalled_one) {
   BOOST_TEST(waiting.target().name == "b");
 }
 
+BOOST_AUTO_TEST_CASE(a_backend_whose_every_request_blocks_is_not_taken_for_a_distant_one) {
+  Rig rig({}, {1});
+  for (int request = 0; request < 4; ++request) {
+    TestLease& lease = rig.ask();
+    rig.frozen.insert("a");
+    rig.pass(200ms);
+    rig.frozen.clear();
+    rig.answer(lease);
+    rig.pass(100ms);
+  }
+  BOOST_TEST(rig.backend("a").stalls >= 3U);
+}
+
 BOOST_AUTO_TEST_CASE(a_stall_of_all_refuses_nothing) {
   WarmRig rig({.queue_size = 1}, 2);
   stall(rig, "a");
