@@ -8,9 +8,9 @@ namespace sidestep::balance {
 using Phase = Claim::Phase;
 
 Balancer::Balancer(std::string name, uint64_t seed, std::function<void()> hurry)
-    : agenda_(std::move(name), std::move(hurry)),
+    : ticker_(std::move(name), std::move(hurry)),
       picker_(settings_, roster_, seed),
-      learner_(roster_, agenda_, base::mix(~seed)) {}
+      learner_(roster_, ticker_, base::mix(~seed)) {}
 
 void Balancer::configure(const Settings& settings, const std::vector<Member>& members,
                          HashTables tables, base::Time now) {
@@ -24,16 +24,16 @@ void Balancer::configure(const Settings& settings, const std::vector<Member>& me
   if (!watched) {
     for (const auto& backend : roster_.members()) stalls_.forget(*backend, now);
   }
-  agenda_.tick_by(now);
+  ticker_.tick_by(now);
 }
 
 base::Time Balancer::tick(base::Time now, Chores& chores) {
-  watch_.begin_tick(agenda_.begin_tick(), now);
+  watch_.begin_tick(ticker_.begin_tick(), now);
   supervisor_.expire(now);
   stalls_.examine_due(chores, now);
   const base::Time ramp = picker_.advance_slow_starts(now);
   const base::Time queue = dispatcher_.expire(now);
-  return agenda_.end_tick(std::min({queue, ramp, supervisor_.next(), watch_.next()}), chores);
+  return ticker_.end_tick(std::min({queue, ramp, supervisor_.next(), watch_.next()}), chores);
 }
 
 void Balancer::forget_checks(base::Time now) {
@@ -98,7 +98,7 @@ BackendReport Balancer::report(const Backend& backend, base::Time now) const {
 }
 
 PoolReport Balancer::report(base::Time now) const {
-  PoolReport pool{.name = agenda_.pool(),
+  PoolReport pool{.name = ticker_.pool(),
                   .policy = settings_.policy,
                   .queued = dispatcher_.queued(),
                   .retries = retries_,
@@ -241,7 +241,7 @@ void Balancer::close(Claim& claim, Outcome outcome, base::Time now) {
   } else {
     return;
   }
-  if (!claim.backend->member && claim.backend->unused()) agenda_.tick_by(now);
+  if (!claim.backend->member && claim.backend->unused()) ticker_.tick_by(now);
 }
 
 }  // namespace sidestep::balance

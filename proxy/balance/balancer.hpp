@@ -43,15 +43,15 @@ class Balancer {
   BackendReport report(const Backend& backend, base::Time now) const;
 
   Settings settings_;
-  Agenda agenda_;
+  Ticker ticker_;
   Roster roster_;
   Picker picker_;
   Learner learner_;
-  Watch watch_{roster_, agenda_};
+  Watch watch_{roster_, ticker_};
   Isolation isolation_{picker_, learner_};
-  Rescue rescue_{learner_, agenda_};
-  Dispatcher dispatcher_{settings_, roster_, agenda_, picker_, watch_, isolation_};
-  Supervisor supervisor_{settings_, roster_, agenda_, picker_, dispatcher_};
+  Rescue rescue_{learner_, ticker_};
+  Dispatcher dispatcher_{settings_, roster_, ticker_, picker_, watch_, isolation_};
+  Supervisor supervisor_{settings_, roster_, ticker_, picker_, dispatcher_};
   Stalls stalls_{settings_,  picker_, watch_,      learner_,
                  isolation_, rescue_, dispatcher_, supervisor_};
   RetryBudget budget_;

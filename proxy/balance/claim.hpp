@@ -23,8 +23,9 @@ enum class Wait : uint8_t {
 
 // Where a caught request stands to the stall, which says how it could have caused it.
 enum class Suspicion : uint8_t {
-  blocks_at_once,  // The backend has given no sign of life since it was sent.
-  blocks_later,
+  blocks_later,    // The backend has given a sign of life since it was sent.
+  blocks_at_once,  // It has not.
+  came_after,      // A probe that was sent before it is unanswered too.
 };
 
 enum class RescueRole : uint8_t { none, offered, rescued, copy };

@@ -83,7 +83,7 @@ bool Dispatcher::wait(Claim& claim, Wait wait, Backend* backend, base::Time dead
                       base::Time now) {
   if (deadline <= now) return false;
   queue_.put(claim, wait, backend, deadline);
-  agenda_.tick_by(deadline);
+  ticker_.tick_by(deadline);
   return true;
 }
 

@@ -9,11 +9,11 @@ namespace sidestep::balance {
 // Decides whether a request goes to a backend now, waits or is refused, and serves the queue.
 class Dispatcher {
  public:
-  Dispatcher(const Settings& settings, const Roster& roster, Agenda& agenda, Picker& picker,
+  Dispatcher(const Settings& settings, const Roster& roster, Ticker& ticker, Picker& picker,
              Watch& watch, Isolation& isolation)
       : settings_(settings),
         roster_(roster),
-        agenda_(agenda),
+        ticker_(ticker),
         picker_(picker),
         watch_(watch),
         isolation_(isolation) {}
@@ -50,7 +50,7 @@ class Dispatcher {
 
   const Settings& settings_;
   const Roster& roster_;
-  Agenda& agenda_;
+  Ticker& ticker_;
   Picker& picker_;
   Watch& watch_;
   Isolation& isolation_;

@@ -127,7 +127,7 @@ void Learner::record_upload(const Claim& claim, base::Time now) {
 
 void Learner::announce(Group& group, const Claim& claim, Shape::Mask folded, base::Time now) {
   group.name = Shape::name(claim.demand.method, claim.demand.path, folded);
-  agenda_.say(
+  ticker_.say(
       fmt::format("{} blocks its backend for about {:.0f} ms", group.name, group.block() * 1000),
       now);
 }

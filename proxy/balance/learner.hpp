@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "balance/agenda.hpp"
+#include "balance/ticker.hpp"
 #include "balance/group_table.hpp"
 #include "balance/patterns.hpp"
 #include "balance/report.hpp"
@@ -18,8 +18,8 @@ namespace sidestep::balance {
 // Until the pool's first stall it does nothing, and costs nothing.
 class Learner {
  public:
-  Learner(const Roster& roster, Agenda& agenda, uint64_t seed)
-      : roster_(roster), agenda_(agenda), seed_(seed) {}
+  Learner(const Roster& roster, Ticker& ticker, uint64_t seed)
+      : roster_(roster), ticker_(ticker), seed_(seed) {}
 
   bool active() const { return table_.is_open(); }
   void activate();
@@ -48,7 +48,7 @@ class Learner {
   void announce(Group& group, const Claim& claim, Shape::Mask folded, base::Time now);
 
   const Roster& roster_;
-  Agenda& agenda_;
+  Ticker& ticker_;
   const uint64_t seed_;
   GroupTable table_;
   std::unique_ptr<Patterns> patterns_;

@@ -75,8 +75,9 @@ void Pulse::probed(ProbeResult result, base::Time sent, const Vigil& vigil, base
   // A second probe is only ever sent into a stall, which the first one's answer has just ended.
   const bool extra = was_second || (asked_ == asked_again_ && probes_out_ == 0);
   if (answered && !extra) answer_time_.on_probe(elapsed(sent, now), found_stall || stalled());
+  const bool met_stall = found_stall || extra;
   // If every answer so far was slow, only a probe at rest can tell distance from blocks.
-  const bool untypical = found_stall || extra || round_trip() > suspiciously_far;
+  const bool untypical = met_stall || round_trip() > suspiciously_far;
   sampling_ = result == ProbeResult::answered && untypical && answer_time_.wants_sample();
   warm_until_ = result == ProbeResult::answered ? now + stays_warm : base::Time();
   // A probe that finds a stall has paid for itself.
@@ -84,7 +85,7 @@ void Pulse::probed(ProbeResult result, base::Time sent, const Vigil& vigil, base
   pace_.charge(found_stall ? cost - 1 : cost, vigil.alertness, now);
   if (!found_stall && backoff_ < 10) ++backoff_;
   hear(vigil, now);
-  if (sampling_ && (found_stall || extra)) probe_at_ = now;
+  if (sampling_ && met_stall) probe_at_ = now;
 }
 
 base::Time Pulse::unanswered_since(const Vigil& vigil) const {

@@ -13,12 +13,25 @@ constexpr double pardon_for_each_stall = 0.25;
 constexpr base::Duration first_pause = 15s;
 constexpr unsigned most_pause_doublings = 5;
 
+struct ClassTraits {
+  const char* sent;
+  double strikes;  // For a copy that is followed by a stall, as its original was.
+};
+
+// By suspicion. Chance seldom puts a stall in the moment after a copy, so that proves more.
+constexpr std::array<ClassTraits, 3> class_traits{{
+    {"before a backend's last sign of life", 1},
+    {"after a backend's last sign of life", 1.5},
+    {"after a probe that went unanswered", 1},
+}};
+
 size_t slot(Suspicion suspicion) {
   return static_cast<size_t>(suspicion);
 }
 
 Suspicion suspicion_in_stall(const Claim& claim) {
   const Pulse& pulse = claim.backend->pulse;
+  if (claim.since > pulse.stall().proven) return Suspicion::came_after;
   // The last sign of life may have left the backend before the request got there.
   const base::Time arrived = claim.since + pulse.round_trip() + 1ms;
   return arrived >= pulse.stall().last_sign ? Suspicion::blocks_at_once : Suspicion::blocks_later;
@@ -28,34 +41,34 @@ Suspicion suspicion_in_stall(const Claim& claim) {
 
 void Rescue::judge_copies(Backend& backend, base::Time now) {
   // A culprit's copy stands to this stall as the culprit did to the first.
-  std::array<bool, 2> alike{};
-  std::array<bool, 2> unlike{};
+  std::array<bool, classes> alike{};
+  std::array<bool, classes> unlike{};
   backend.each_recent([&](const Claim& claim) {
     if (claim.attempt.rescue != RescueRole::copy) return;
-    if (claim.since > backend.pulse.stall().proven) return;
-    const Suspicion before = claim.attempt.suspicion;
-    (suspicion_in_stall(claim) == before ? alike : unlike)[slot(before)] = true;
+    const Suspicion suspicion = suspicion_in_stall(claim);
+    if (suspicion == Suspicion::came_after) return;
+    (suspicion == claim.attempt.suspicion ? alike : unlike)[slot(claim.attempt.suspicion)] = true;
   });
-  for (const Suspicion suspicion : {Suspicion::blocks_at_once, Suspicion::blocks_later}) {
-    if (alike[slot(suspicion)]) {
-      strike(suspicion, 1, now);
-    } else if (unlike[slot(suspicion)] && !alike[0] && !alike[1]) {
-      strike(suspicion, 0.5, now);
+  const bool explained = std::ranges::count(alike, true) > 0;
+  for (size_t index = 0; index < classes; ++index) {
+    if (alike[index]) {
+      strike(index, class_traits[index].strikes, now);
+    } else if (unlike[index] && !explained) {
+      strike(index, 0.5, now);
     }
   }
 }
 
-void Rescue::strike(Suspicion suspicion, double strikes, base::Time now) {
-  Record& record = records_[slot(suspicion)];
+void Rescue::strike(size_t index, double strikes, base::Time now) {
+  Record& record = records_[index];
   if (now < record.paused_until) return;
   record.strikes += strikes;
   if (record.strikes < strikes_to_pause) return;
   const base::Duration pause = first_pause * (1 << std::min(record.pauses++, most_pause_doublings));
   record.paused_until = now + pause;
   record.strikes = strikes_to_pause - 0.5;
-  agenda_.say(fmt::format("rescue spreads stalls, so it leaves out requests sent {} a backend's "
-                          "last sign of life for {} s",
-                          suspicion == Suspicion::blocks_at_once ? "after" : "before", pause / 1s),
+  ticker_.say(fmt::format("rescue spreads stalls, so it leaves out requests sent {} for {} s",
+                          class_traits[index].sent, pause / 1s),
               now);
 }
 
@@ -68,21 +81,18 @@ bool Rescue::worthwhile(const Claim& claim, const Stall& stall) const {
 }
 
 void Rescue::offer(Backend& backend, base::Time now) {
-  std::array<bool, 2> offered{};
+  std::array<unsigned, classes> offered{};
   backend.each_recent([&](Claim& claim) {
     if (claim.attempt.rescue != RescueRole::none) return;
     if (!worthwhile(claim, backend.pulse.stall())) return;
     claim.attempt.suspicion = suspicion_in_stall(claim);
     if (now < records_[slot(claim.attempt.suspicion)].paused_until) return;
-    offered[slot(claim.attempt.suspicion)] = true;
+    ++offered[slot(claim.attempt.suspicion)];
     claim.attempt.rescue = RescueRole::offered;
     claim.wake();
   });
-  for (size_t index = 0; index < records_.size(); ++index) {
-    Record& record = records_[index];
-    if (!offered[index]) continue;
-    record.strikes = std::max(0.0, record.strikes - pardon_for_each_stall);
-    if (record.strikes == 0) record.pauses = 0;
+  for (size_t index = 0; index < classes; ++index) {
+    if (offered[index] > 0) records_[index].pardon = pardon_for_each_stall / offered[index];
   }
 }
 
@@ -95,6 +105,9 @@ bool Rescue::wanted(const Claim& claim, base::Time now) const {
 void Rescue::spend(Claim& caught, Claim& copy) {
   credit_ -= 1;
   ++count_;
+  Record& record = records_[slot(caught.attempt.suspicion)];
+  record.strikes = std::max(0.0, record.strikes - record.pardon);
+  if (record.strikes == 0) record.pauses = 0;
   caught.attempt.rescue = RescueRole::rescued;
   copy.attempt.rescue = RescueRole::copy;
   copy.attempt.suspicion = caught.attempt.suspicion;

@@ -3,17 +3,17 @@
 #include <array>
 #include <cstdint>
 
-#include "balance/agenda.hpp"
+#include "balance/ticker.hpp"
 #include "balance/learner.hpp"
 
 namespace sidestep::balance {
 
 // Chooses which of the requests caught in a stall to send to a second backend. One of them may be
-// the cause, and would stall that backend too. So requests are rescued in two classes, by how they
+// the cause, and would stall that backend too. So requests are rescued in classes, by how they
 // could have caused it, and a class whose copies keep being followed by stalls is paused.
 class Rescue {
  public:
-  Rescue(const Learner& learner, Agenda& agenda) : learner_(learner), agenda_(agenda) {}
+  Rescue(const Learner& learner, Ticker& ticker) : learner_(learner), ticker_(ticker) {}
 
   void on_request(unsigned in_flight) {
     credit_ = std::min(credit_ + share, std::max(credit_, least_savings + in_flight));
@@ -32,20 +32,22 @@ class Rescue {
  private:
   struct Record {
     double strikes = 0;
+    double pardon = 0;  // For each copy: only what is sent can show that the class is harmless.
     unsigned pauses = 0;
     base::Time paused_until;
   };
 
-  static constexpr double share = 0.025;
+  static constexpr size_t classes = 3;
+  static constexpr double share = 0.028;
   static constexpr double least_savings = 80;
 
   bool worthwhile(const Claim& claim, const Stall& stall) const;
-  void strike(Suspicion suspicion, double strikes, base::Time now);
+  void strike(size_t index, double strikes, base::Time now);
 
   const Learner& learner_;
-  Agenda& agenda_;
-  std::array<Record, 2> records_{};  // By suspicion.
-  double credit_ = 20;
+  Ticker& ticker_;
+  std::array<Record, classes> records_{};  // By suspicion.
+  double credit_ = least_savings / 2;
   uint64_t count_ = 0;
 };
 

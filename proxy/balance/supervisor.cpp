@@ -32,12 +32,12 @@ void Supervisor::reset() {
 void Supervisor::restand(Backend& backend, base::Time now) {
   if (!backend.member) return;
   ejections_.set(backend.index, backend.health.ejected_until());
-  agenda_.tick_by(backend.health.ejected_until());
+  ticker_.tick_by(backend.health.ejected_until());
   const Standing before = std::exchange(backend.standing, standing_of(backend));
   if (before == backend.standing) return;
   if (before != Standing::out && backend.standing != Standing::out) {
     if (backend.up()) picker_.begin_slow_start(backend, now);
-    agenda_.say(fmt::format("backend {} is {}{}", backend.target->name,
+    ticker_.say(fmt::format("backend {} is {}{}", backend.target->name,
                             backend.up() ? "up" : "down: ", why_down(backend)),
                 now);
   }
@@ -56,7 +56,7 @@ void Supervisor::expire(base::Time now) {
 void Supervisor::set_drained(Backend& backend, bool drained, base::Time now) {
   if (backend.drained == drained) return;
   roster_.set_availability(backend, backend.present, drained);
-  agenda_.say("backend " + backend.target->name + (drained ? " is drained" : " is resumed"), now);
+  ticker_.say("backend " + backend.target->name + (drained ? " is drained" : " is resumed"), now);
   restand(backend, now);
   // It may have been the last that the queue was waiting for.
   if (!backend.present) dispatcher_.review(now);

@@ -10,11 +10,11 @@ namespace sidestep::balance {
 // Keeps each backend's standing true to its health and to what the operator and the daemon say.
 class Supervisor {
  public:
-  Supervisor(const Settings& settings, Roster& roster, Agenda& agenda, Picker& picker,
+  Supervisor(const Settings& settings, Roster& roster, Ticker& ticker, Picker& picker,
              Dispatcher& dispatcher)
       : settings_(settings),
         roster_(roster),
-        agenda_(agenda),
+        ticker_(ticker),
         picker_(picker),
         dispatcher_(dispatcher) {}
 
@@ -37,7 +37,7 @@ class Supervisor {
 
   const Settings& settings_;
   Roster& roster_;
-  Agenda& agenda_;
+  Ticker& ticker_;
   Picker& picker_;
   Dispatcher& dispatcher_;
   Timers ejections_;

@@ -27,7 +27,7 @@ void Watch::advance(Backend& backend, base::Time due) {
   const bool urgent = backend.pulse.liveness() == Liveness::doubted;
   backend.examine_at = urgent ? due : due + (grain() - due.time_since_epoch() % grain());
   timers_.set(backend.index, backend.examine_at);
-  agenda_.tick_by(backend.examine_at);
+  ticker_.tick_by(backend.examine_at);
 }
 
 void Watch::on_stall(base::Time now) {

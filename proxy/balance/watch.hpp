@@ -1,6 +1,6 @@
 #pragma once
 
-#include "balance/agenda.hpp"
+#include "balance/ticker.hpp"
 #include "balance/roster.hpp"
 #include "balance/timers.hpp"
 
@@ -10,7 +10,7 @@ namespace sidestep::balance {
 // by a request, which is rare; one that fires too soon is simply set again.
 class Watch {
  public:
-  Watch(const Roster& roster, Agenda& agenda) : roster_(roster), agenda_(agenda) {}
+  Watch(const Roster& roster, Ticker& ticker) : roster_(roster), ticker_(ticker) {}
 
   const Vigil& vigil() const { return vigil_; }
 
@@ -35,7 +35,7 @@ class Watch {
   void advance(Backend& backend, base::Time due);
 
   const Roster& roster_;
-  Agenda& agenda_;
+  Ticker& ticker_;
   Timers timers_;
   Vigil vigil_;
   bool enabled_ = false;

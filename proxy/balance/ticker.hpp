@@ -11,9 +11,9 @@
 namespace sidestep::balance {
 
 // When a pool next needs a tick, and the lines that the tick will hand to the log.
-class Agenda {
+class Ticker {
  public:
-  Agenda(std::string pool, std::function<void()> hurry)
+  Ticker(std::string pool, std::function<void()> hurry)
       : pool_(std::move(pool)), hurry_(std::move(hurry)) {}
 
   const std::string& pool() const { return pool_; }
