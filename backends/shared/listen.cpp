@@ -10,8 +10,8 @@
 #include <filesystem>
 #include <system_error>
 
+#include "base/owned.hpp"
 #include "base/text.hpp"
-#include "shared/owned.hpp"
 
 namespace sidestep::sample {
 namespace {
@@ -58,7 +58,7 @@ Listening listen_on_port(base::Address address) {
   if (const int error = getaddrinfo(address.host.c_str(), port.c_str(), &hints, &first)) {
     throw std::runtime_error("cannot listen on " + address.text() + ": " + gai_strerror(error));
   }
-  const Owned<addrinfo, freeaddrinfo> found(first);
+  const base::Owned<addrinfo, freeaddrinfo> found(first);
   const int fd = open_listener(address, found->ai_addr, found->ai_addrlen);
   getsockname(fd, found->ai_addr, &found->ai_addrlen);
   // Both families keep the port in the same place.

@@ -19,7 +19,7 @@ std::string_view or_empty(const char* text) {
 
 std::optional<std::string> find_field(const std::string& form, const char* name) {
   evkeyvalq fields{};
-  const Owned<evkeyvalq, evhttp_clear_headers> cleared(&fields);
+  const base::Owned<evkeyvalq, evhttp_clear_headers> cleared(&fields);
   if (evhttp_parse_query_str(form.c_str(), &fields) != 0) {
     throw BadRequest("Parameters must look like name=value.");
   }
@@ -38,7 +38,7 @@ struct PieceWriter {
     auto& writer = *static_cast<PieceWriter*>(self);
     const std::string piece = writer.next();
     if (piece.empty()) return finish(connection, self);
-    const Owned<evbuffer, evbuffer_free> buffer(evbuffer_new());
+    const base::Owned<evbuffer, evbuffer_free> buffer(evbuffer_new());
     evbuffer_add(buffer.get(), piece.data(), piece.size());
     evhttp_send_reply_chunk_with_cb(writer.request, buffer.get(), write, self);
   }

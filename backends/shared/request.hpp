@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "shared/owned.hpp"
+#include "base/owned.hpp"
 
 namespace sidestep::sample {
 
@@ -53,7 +53,7 @@ class Request {
   void check_for_hang_up(evutil_socket_t socket);
 
   evhttp_request* request_;
-  Owned<event, event_free> readable_;
+  base::Owned<event, event_free> readable_;
   std::function<void()> on_hang_up_;
 };
 

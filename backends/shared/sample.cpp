@@ -9,7 +9,7 @@ namespace sidestep::sample {
 namespace {
 
 std::string home_page(const Sample& sample, const std::string& instance) {
-  const Owned<char, std::free> escaped(evhttp_htmlescape(instance.c_str()));
+  const base::Owned<char, std::free> escaped(evhttp_htmlescape(instance.c_str()));
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <meta name="viewport" content="width=device-width">

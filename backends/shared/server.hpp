@@ -36,8 +36,8 @@ class Server {
 
   Listening listening_;
   std::string instance_;
-  Owned<event_base, event_base_free> loop_;
-  Owned<evhttp, evhttp_free> http_;
+  base::Owned<event_base, event_base_free> loop_;
+  base::Owned<evhttp, evhttp_free> http_;
   std::map<std::string, Route> routes_;
 };
 

@@ -125,7 +125,7 @@ JobStore::Row JobStore::query(const char* sql, std::initializer_list<Value> valu
   if (sqlite3_prepare_v2(database_.get(), sql, -1, &statement, nullptr) != SQLITE_OK) {
     throw failure();
   }
-  const Owned<sqlite3_stmt, sqlite3_finalize> finalized(statement);
+  const base::Owned<sqlite3_stmt, sqlite3_finalize> finalized(statement);
   for (int index = 1; const auto& value : values) {
     if (const auto* text = std::get_if<std::string>(&value)) {
       sqlite3_bind_text(statement, index++, text->c_str(), -1, nullptr);

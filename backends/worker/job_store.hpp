@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-#include "shared/owned.hpp"
+#include "base/owned.hpp"
 
 namespace sidestep::sample {
 
@@ -55,7 +55,7 @@ class JobStore {
   std::string file_;
   std::chrono::seconds keep_;
   std::mutex mutex_;
-  Owned<sqlite3, sqlite3_close> database_;
+  base::Owned<sqlite3, sqlite3_close> database_;
   std::set<std::string> leased_;
 };
 

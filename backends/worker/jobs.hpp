@@ -26,7 +26,7 @@ class Jobs {
   JobStore& store_;
   // A thread of its own, so that a poll never queues behind the work that it asks about.
   ThreadPool database_thread_;
-  Owned<event, event_free> timer_;
+  base::Owned<event, event_free> timer_;
   bool in_upkeep_ = false;
   size_t runners_ = 0;  // Tasks in `pool_` that each claim and run one job.
 };

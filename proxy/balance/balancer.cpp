@@ -107,6 +107,13 @@ PoolReport Balancer::report(base::Time now) const {
                   .stalls = stalls_.report()};
   pool.backends.reserve(roster_.members().size());
   for (const auto& backend : roster_.members()) pool.backends.push_back(report(*backend, now));
+  // One that was removed and added again still has the requests from before.
+  for (const auto& former : roster_.removed()) {
+    const Backend* const successor = roster_.find(former->target->token);
+    if (!successor) continue;
+    pool.backends[successor->index].in_flight += former->in_flight;
+    pool.backends[successor->index].tunnels += former->tunnels;
+  }
   return pool;
 }
 

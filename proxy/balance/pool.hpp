@@ -24,7 +24,7 @@ struct Chores {
   std::vector<std::string> log;  // One line for each change of state.
 };
 
-enum class CheckResult : uint8_t { passed, failed, timed_out };
+enum class CheckResult : uint8_t { passed, failed };
 
 enum class ProbeResult : uint8_t {
   answered,         // On a warm connection, which stays open.

@@ -15,7 +15,7 @@ struct Allowance {
 
 // By alertness.
 constexpr std::array<Allowance, 3> allowances{{
-    {0.12, 3.0, 0.002},
+    {0.12, 3.0, 0.003},
     {0.01, 2.5, 0.020},
     {0.001, 0.2, 0.050},
 }};

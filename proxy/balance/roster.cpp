@@ -20,6 +20,7 @@ void Roster::assign(const std::vector<Member>& members) {
     const auto found = known.find(member.target.get());
     auto backend = found == known.end() ? std::make_unique<Backend>(member.target, next_id_++)
                                         : std::move(before[found->second->index]);
+    if (found == known.end()) backend->drained = member.drained;
     backend->index = static_cast<uint32_t>(members_.size());
     backend->weight = member.weight;
     backend->backup = member.backup;

@@ -20,6 +20,7 @@ class Roster {
   bool any_expected() const { return expected_ > 0; }
 
   const Backends& members() const { return members_; }
+  const Backends& removed() const { return removed_; }
   Backend* find(const Target& target) const;
   Backend* find(std::string_view token) const;
 

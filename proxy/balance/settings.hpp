@@ -1,12 +1,17 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "base/time.hpp"
 
 namespace sidestep::balance {
 
 enum class Policy : uint8_t { least_loaded, round_robin, random, sticky, hash };
+inline constexpr auto policy_names =
+    std::to_array<std::string_view>({"least-loaded", "round-robin", "random", "sticky", "hash"});
+static_assert(policy_names.size() == static_cast<size_t>(Policy::hash) + 1);
 
 enum class AvoidStalls : uint8_t { on, off, observe };
 

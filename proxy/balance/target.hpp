@@ -23,6 +23,7 @@ struct Member {
   std::shared_ptr<Target> target;
   unsigned weight = 1;
   bool backup = false;
+  bool drained = false;  // When it joins.
 };
 
 }  // namespace sidestep::balance

@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::array<uint8_t, 12> v4_prefix{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
 
-uint64_t hash_bytes(const Ip& ip, size_t count) {
-  return stable_hash({reinterpret_cast<const char*>(ip.bytes.data()), count});
-}
-
 }  // namespace
 
 std::optional<Ip> Ip::parse(std::string_view text) {
@@ -61,12 +57,8 @@ std::string Ip::text() const {
   return std::string(format(storage));
 }
 
-uint64_t Ip::hash() const {
-  return hash_bytes(*this, bytes.size());
-}
-
 uint64_t Ip::subscriber_hash() const {
-  return hash_bytes(*this, is_v4() ? bytes.size() : 8);
+  return stable_hash({reinterpret_cast<const char*>(bytes.data()), is_v4() ? bytes.size() : 8});
 }
 
 std::optional<Network> Network::parse(std::string_view text) {

@@ -20,7 +20,6 @@ struct Ip {
   bool is_loopback() const;
   std::string_view format(Text& storage) const;
   std::string text() const;
-  uint64_t hash() const;
   // The same for all of an IPv6 /64, which one subscriber can roam at will.
   uint64_t subscriber_hash() const;
   auto operator<=>(const Ip&) const = default;

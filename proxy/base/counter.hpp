@@ -9,7 +9,6 @@ namespace sidestep::base {
 class Counter {
  public:
   void add(uint64_t amount = 1) { value_.store(get() + amount, std::memory_order_relaxed); }
-  void subtract() { value_.store(get() - 1, std::memory_order_relaxed); }
   uint64_t get() const { return value_.load(std::memory_order_relaxed); }
 
  private:

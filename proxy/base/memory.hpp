@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <new>
 
-// Each thread keeps the blocks that it frees, by size, so a warm worker never calls malloc.
+// Each thread keeps the blocks that it frees, by size, so an ordinary request needs no malloc.
 namespace sidestep::base {
 namespace detail {
 

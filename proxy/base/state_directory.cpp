@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <system_error>
 
+#include "base/descriptor.hpp"
 #include "base/text.hpp"
 
 namespace sidestep::base {
@@ -28,7 +28,7 @@ std::string state_directory() {
   for (const auto& step : state / "sidestep") {
     folder /= step;
     if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) {
-      throw std::system_error(errno, std::generic_category(), "cannot create " + folder.string());
+      throw_errno("cannot create " + folder.string());
     }
   }
   return folder;

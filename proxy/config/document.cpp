@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "config/syntax_hints.hpp"
 
 namespace sidestep::config {
 namespace {
@@ -166,62 +167,12 @@ class TreeBuilder : public YAML::EventHandler {
   std::optional<Place> second_document_;
 };
 
-// Tabs are fine inside brackets and quoted text, so they are blamed only once parsing has failed.
-void blame_tabs(std::string_view text, int failed_line, Mistakes& mistakes) {
-  std::vector<Place> tabs;
-  for (int number = 1; !text.empty(); ++number) {
-    const auto line = base::take_until(text, '\n');
-    const size_t content = line.find_first_not_of(" \t\r-");
-    const size_t tab = line.substr(0, content).find('\t');
-    if (content == line.npos || line[content] == '#' || tab == line.npos) continue;
-    if (number >= failed_line) tabs.push_back({number, static_cast<int>(tab) + 1});
-  }
-  if (tabs.empty() || tabs.front().line != failed_line) return;
-  for (const Place tab : tabs) mistakes.add(tab, "a tab is used to indent; YAML needs spaces");
-  mistakes.throw_if_any();
-}
-
-// Text copied from a web page can have these in place of spaces. They are fine in a value.
-void suspect_no_break_space(std::string_view text, Mistakes& mistakes) {
-  for (int number = 1; !text.empty(); ++number) {
-    const auto line = base::take_until(text, '\n');
-    const size_t at = line.find("\u00a0");
-    if (at == line.npos || line.find('#') < at) continue;
-    if (at > 0 && line[at - 1] != ' ' && line[at - 1] != ':' && line[at - 1] != '-') continue;
-    mistakes.suspect({number, static_cast<int>(at) + 1},
-                     "this is a no-break space (U+00A0), which YAML does not take for a space");
-    return;
-  }
-}
-
 // yaml-cpp does not take a lone CR for a line break, as YAML does, and it overlooks an unclosed
 // quote if the text ends with a line break.
 std::string for_parser(std::string text) {
   if (text.find('\n') == text.npos) std::ranges::replace(text, '\r', '\n');
   if (text.ends_with('\n')) text += '#';
   return text;
-}
-
-std::string explain(const YAML::Exception& error) {
-  namespace said = YAML::ErrorMsg;
-  const std::string& message = error.msg;
-  if (message == said::UNKNOWN_ANCHOR || message == said::ALIAS_NOT_FOUND) {
-    return "no anchor of this name comes before; quote text that starts with *";
-  }
-  if (message == said::END_OF_SEQ_FLOW)
-    return "expected a comma or ]; quote text that has a bracket";
-  if (message == said::END_OF_MAP_FLOW)
-    return "expected a comma or }; quote text that has a bracket";
-  if (message == said::END_OF_MAP || message == said::END_OF_SEQ) {
-    return "this does not continue what is above; check its indentation, and quote text that "
-           "starts with [ or {";
-  }
-  if (message == said::MAP_VALUE) {
-    return "unexpected colon; check the indentation and the line above, and quote text that has "
-           "\": \" in it";
-  }
-  if (message == said::UNKNOWN_TOKEN) return "YAML text cannot start with this character unquoted";
-  return "not valid YAML: " + message;
 }
 
 }  // namespace
@@ -250,7 +201,7 @@ Document parse_document(std::string_view text, Mistakes& mistakes) {
       mistakes.stop(builder.last_place(), "a quote that opens after this point is never closed");
     }
     blame_tabs(text, place_of(error.mark).line, mistakes);
-    mistakes.stop(place_of(error.mark), explain(error));
+    mistakes.stop(place_of(error.mark), explain_syntax_error(error.msg));
   }
   if (nodes.empty() || nodes.front().kind == Node::Kind::nothing) {
     mistakes.stop({1, 1}, "the config is empty; expected listeners, pools and routes");

@@ -52,8 +52,7 @@ core::Headers read_headers(const Value& value, HeaderNames& names) {
   core::Headers headers;
   value.for_each_entry("a mapping of `Name: value`", [&](const Value& entry) {
     auto name = names.read(entry.key());
-    auto text = read_header_value(entry);
-    if (entry.key().is("host") && !is_word(text, "-._:[]")) entry.expected("a host name");
+    auto text = entry.key().is("host") ? read_host_header(entry) : read_header_value(entry);
     headers.emplace_back(std::move(name), std::move(text));
   });
   return headers;
@@ -96,6 +95,11 @@ std::string read_header_value(const Value& value) {
         fmt::format("one line of up to {} bytes, without control characters", max_header_value));
   }
   return std::string(base::trim(text));
+}
+
+std::string read_host_header(const Value& value) {
+  if (!is_word(value.text(), "-._:[]")) value.expected("a host name, with or without a port");
+  return read_header_value(value);
 }
 
 std::string read_method(const Value& value) {

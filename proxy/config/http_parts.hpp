@@ -13,6 +13,7 @@ namespace sidestep::config {
 // The name of a header or cookie.
 std::string read_token(const Value& value);
 std::string read_header_value(const Value& value);
+std::string read_host_header(const Value& value);
 std::string read_method(const Value& value);
 // A path, perhaps with a query, as it is sent.
 std::string read_target(const Value& value);

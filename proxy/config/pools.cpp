@@ -24,11 +24,6 @@ std::pair<unsigned, unsigned> read_status_range(const Value& value) {
   return {*first, *last};
 }
 
-std::string read_check_host(const Value& value) {
-  if (!is_word(value.text(), "-._:[]")) value.expected("a host name, with or without a port");
-  return read_header_value(value);
-}
-
 void read_health(const Value& value, core::PoolSettings& pool) {
   core::CheckSettings& health = pool.health;
   if (const auto on = as_switch(value)) {
@@ -38,7 +33,7 @@ void read_health(const Value& value, core::PoolSettings& pool) {
   if (!value.is_mapping()) value.expected("off, or a mapping such as {path: /health}");
   Fields::of(value, [&](Fields& fields) {
     fields.read("path", health.path, read_target);
-    fields.read("host", health.host, read_check_host);
+    fields.read("host", health.host, read_host_header);
     fields.read("headers", health.headers, read_own_headers);
     fields.read("statuses", health.statuses, each(read_status_range));
     fields.read("interval", health.interval, read_duration);
@@ -124,12 +119,7 @@ void read_pool(const Value& value, core::PoolSettings& pool) {
 }  // namespace
 
 balance::Policy read_policy(const Value& value) {
-  using enum balance::Policy;
-  return read_choice<balance::Policy>(value, {{"least-loaded", least_loaded},
-                                              {"round-robin", round_robin},
-                                              {"random", random},
-                                              {"sticky", sticky},
-                                              {"hash", hash}});
+  return static_cast<balance::Policy>(read_index(value, balance::policy_names));
 }
 
 core::PoolSettings default_pool(std::string_view name) {

@@ -132,7 +132,11 @@ void edit_request(const Route& route, http::Head& request) {
 
 void edit_headers(const HeaderEdits& edits, http::Head& head) {
   for (const auto& name : edits.remove) head.remove(name);
-  for (const auto& [name, value] : edits.set) {
+  set_headers(edits.set, head);
+}
+
+void set_headers(const Headers& headers, http::Head& head) {
+  for (const auto& [name, value] : headers) {
     if (http::classify(name) == http::Name::host) {
       head.authority = value;
     } else if (base::equals_ignoring_case(name, "set-cookie")) {

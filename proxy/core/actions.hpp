@@ -26,6 +26,7 @@ balance::Demand make_demand(const Route& route, const http::Head& request, std::
 // Applies `strip_prefix` and `request_headers`.
 void edit_request(const Route& route, http::Head& request);
 void edit_headers(const HeaderEdits& edits, http::Head& head);
+void set_headers(const Headers& headers, http::Head& head);
 void set_sticky_cookie(const Route& route, std::string_view token, bool https,
                        http::Head& response);
 

@@ -1,5 +1,6 @@
 #include "core/exchange.hpp"
 
+#include "http/forwarding.hpp"
 #include "http/rules.hpp"
 
 namespace sidestep::core {
@@ -26,6 +27,7 @@ using balance::Outcome;
 void Exchange::head(http::Head& head, bool end) {
   request_ = std::move(head);
   client_target_ = request_.target;
+  request_.closing = false;  // That is the client's connection.
   request_ended_ = end;
   has_body_ = !end;
   const auto sender = http::add_forwarding(request_, peer_, plan_->trusted_proxies);
@@ -37,7 +39,10 @@ void Exchange::head(http::Head& head, bool end) {
 
   const auto found = plan_->find(request_, https_);
   route_ = found.route;
-  if (!route_) return fail({found.failure});
+  if (!route_) {
+    if (found.failure == Failure::bad_request) record_.detail = "a path that can be read two ways";
+    return fail({found.failure});
+  }
   const Refusal refusal = admit(found, request_, sender.ip, now());
   if (refusal.failure != Failure::none) return fail(refusal);
   if (!route_->pool) return reply(make_reply(*plan_, *route_, request_));
@@ -132,7 +137,7 @@ void Exchange::update_client_pause() {
 void Exchange::pause(bool paused) {
   client_full_ = paused;
   if (attempt_->backend && !response_ended_) attempt_->backend->pause(paused);
-  if (!paused) restart_deadline();
+  if (route_) restart_deadline();
 }
 
 void Exchange::reset(http::Reset, std::string_view) {
@@ -166,7 +171,6 @@ void Exchange::restart_deadline() {
 
 void Exchange::expired() {
   if (phase_ == Phase::backing_off) return send(*attempt_);
-  if (phase_ == Phase::tunnel) return finish(Outcome::completed);
   if (phase_ == Phase::sent && awaiting_continue_) {
     http::Head go_ahead{.status = 100};
     return interim_head(go_ahead);
@@ -177,6 +181,7 @@ void Exchange::expired() {
                                    ? attempt_->backend->stuck_for()
                                    : silence;
   if (stuck < silence) return proxy_.agenda.set(*this, silence - stuck);
+  if (phase_ == Phase::tunnel) return finish(Outcome::completed);
   if (client_full_ || (!request_ended_ && !attempt_->paused)) {
     return fail({Failure::client_too_slow}, Outcome::abandoned);
   }
@@ -201,17 +206,25 @@ void Exchange::fail(Refusal refusal, Outcome outcome) {
   record_.failure = refusal.failure;
   // Once a response has begun, all that can be done is to let the client see it cut short.
   if (record_.status != 0) return finish(outcome);
-  if (attempt_->backend && proxy_.recorder) {
-    record_.backend = request_.text.keep(attempt_->target().name);
-  }
-  keep_only(*attempt_, outcome);
-  attempt_->cancel();
-  attempt_->close(outcome, now());
+  end_attempts(outcome);
   reply(make_error(refusal, route_));
 }
 
-void Exchange::finish(Outcome outcome) {
+void Exchange::end_attempts(Outcome outcome) {
   if (phase_ == Phase::queued) record_.queued += now() - queued_since_;
+  // A backend that was removed, and its name, may go once the lease is closed.
+  if (proxy_.recorder && (attempt_->backend || !record_.backend.empty())) {
+    record_.backend =
+        request_.text.keep(attempt_->backend ? attempt_->target().name : record_.backend);
+  }
+  phase_ = Phase::finished;
+  keep_only(*attempt_, outcome);
+  attempt_->cancel();
+  attempt_->close(outcome, now());
+}
+
+void Exchange::finish(Outcome outcome) {
+  end_attempts(outcome);
   record_.total = now() - started_;
   if (record_.status == 0) {
     record_.status = describe(record_.failure).status;
@@ -221,17 +234,12 @@ void Exchange::finish(Outcome outcome) {
   (pool ? pool->traffic[proxy_.worker] : proxy_.unpooled).add(record_);
   if (proxy_.recorder) {
     if (pool) record_.pool = pool->name;
-    if (attempt_->backend) record_.backend = attempt_->target().name;
     record_.held = std::min(record_.held, record_.queued);
     record_.queued -= record_.held;
     request_.target = client_target_;
     proxy_.recorder->record(request_, record_);
   }
 
-  phase_ = Phase::finished;
-  keep_only(*attempt_, outcome);
-  attempt_->cancel();
-  attempt_->close(outcome, now());
   if (client_) std::exchange(client_, nullptr)->reset(http::Reset::closed);
   Deadline::cancel();
   proxy_.agenda.forget(*this);

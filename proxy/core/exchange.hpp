@@ -106,6 +106,7 @@ class Exchange final : public http::Responder,
   // The ways out.
   void reply(Reply reply);
   void fail(Refusal refusal, balance::Outcome outcome = balance::Outcome::unused);
+  void end_attempts(balance::Outcome outcome);
   void finish(balance::Outcome outcome);
 
   Proxy& proxy_;

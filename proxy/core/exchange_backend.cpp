@@ -110,7 +110,7 @@ void Exchange::keep_only(Attempt& winner, Outcome other_outcome) {
 void Exchange::attempt_paused(Attempt& attempt, bool paused) {
   attempt.paused = paused;
   update_client_pause();
-  if (!paused && has_body_) restart_deadline();
+  if (has_body_) restart_deadline();
 }
 
 void Exchange::attempt_failed(Attempt& attempt, http::Reset reason, std::string_view detail) {

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "core/path.hpp"
+#include "http/head.hpp"
 
 namespace sidestep::core {
 namespace {
@@ -31,7 +32,7 @@ uint64_t hash_edge(uint64_t from, std::string_view label) {
 }
 
 std::string_view without_port_or_dot(std::string_view host) {
-  host = host.substr(0, host.find(':', host.starts_with('[') ? host.find(']') : 0));
+  host = http::without_port(host);
   if (host.ends_with('.')) host.remove_suffix(1);
   return host;
 }

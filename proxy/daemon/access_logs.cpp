@@ -41,6 +41,12 @@ AccessLogs::Opened AccessLogs::open(const std::optional<config::AccessLog>& sett
 }
 
 void AccessLogs::use(Opened opened) {
+  const bool rotated = opened.log && opened.log->is_displaced(opened.settings->path);
+  install(std::move(opened));
+  if (rotated) reopen();
+}
+
+void AccessLogs::install(Opened opened) {
   fleet_.for_each([&](transport::Worker& worker, core::Proxy& proxy) {
     proxy.recorder = opened.log ? opened.log->recorder(worker.index) : nullptr;
   });
@@ -61,7 +67,7 @@ std::optional<observe::LogStatus> AccessLogs::status() const {
 void AccessLogs::reopen() {
   if (!current_.log) return base::log("there is no access log to reopen");
   try {
-    use(open(current_.settings));
+    install(open(current_.settings));
     base::log("reopened the access log");
   } catch (const std::runtime_error& error) {
     base::log("the access log stays in its old file: {}", error.what());

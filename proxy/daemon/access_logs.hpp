@@ -25,11 +25,13 @@ class AccessLogs {
 
   // Changes nothing yet. Throws with the cause.
   Opened open(const std::optional<config::AccessLog>& settings) const;
+  // The file may have been rotated since `open`, while instances were starting.
   void use(Opened opened);
 
   std::optional<observe::LogStatus> status() const;
 
  private:
+  void install(Opened opened);
   void reopen();
   void review();
 

@@ -14,9 +14,9 @@ const char* noted_state(balance::BackendState state) {
   return state == balance::BackendState::down ? "down" : nullptr;
 }
 
-void apply_note(const Handover::Note& note, const Pool& pool, const balance::Target& backend,
+void apply_note(const Handover::Note& note, Pool& pool, const balance::Target& backend,
                 base::Time now) {
-  if (note.state == "drained") pool.balancer().set_drained(backend, true, now);
+  if (note.state == "drained") pool.set_drained(backend, true);
   const core::PoolSettings& settings = pool.settings();
   // An instance is a new process, and without checks nothing would bring a backend back.
   if (note.state != "down" || settings.spawn || !settings.health.enabled) return;

@@ -128,7 +128,8 @@ Control::Control(net::Loop& loop, Sockets& sockets, const config::Config& config
       base::log("commands cannot reach this daemon, so set control_socket: {}", error.what());
     }
   }
-  add("identify", [file = config.file](const Words&, const Reply& reply) {
+  add("identify", [this, file = config.file](const Words&, const Reply& reply) {
+    if (winding_down_) return reply.fail("it is stopping");
     reply.succeed(fmt::format("pid {}, {}", getpid(),
                               file.empty() ? "started with flags" : base::printable(file)));
   });

@@ -52,6 +52,8 @@ class Control {
 
   // Takes commands from now until `close`, which lets those under way finish.
   void open();
+  // The daemon is stopping, so a command that could be for another daemon goes there.
+  void wind_down() { winding_down_ = true; }
   void close();
 
  private:
@@ -65,6 +67,7 @@ class Control {
   std::optional<net::Acceptor> acceptor_;
   std::map<std::string, Handler> handlers_;
   std::list<std::shared_ptr<Call>> calls_;
+  bool winding_down_ = false;
 };
 
 }  // namespace sidestep::daemon

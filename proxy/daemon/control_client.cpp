@@ -48,12 +48,23 @@ Answer call_daemon(const std::string& path, const std::vector<std::string>& word
   throw std::runtime_error(message);
 }
 
+bool is_stopping(const std::string& socket) {
+  try {
+    return !call_daemon(socket, {"identify"}, 1).succeeded;
+  } catch (const std::runtime_error&) {
+    return connect_to_control(socket).get() < 0;
+  }
+}
+
 std::string find_daemon(const std::string& config_file) {
   std::set<std::string> live;
   for (const std::string& entry : control_entries(config_file)) {
     std::error_code not_a_link;
     const std::string target = std::filesystem::read_symlink(entry, not_a_link);
     if (connect_to_control(entry)) live.insert(not_a_link ? entry : target);
+  }
+  for (auto next = live.begin(); next != live.end() && live.size() > 1;) {
+    next = is_stopping(*next) ? live.erase(next) : std::next(next);
   }
   if (live.size() > 1) ask_to_choose(live);
   if (live.size() == 1) return *live.begin();

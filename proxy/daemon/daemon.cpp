@@ -28,10 +28,15 @@ size_t raise_descriptor_limit() {
   return limit.rlim_cur;
 }
 
+// The operator may have changed the descriptor limit since the start.
 size_t connection_limit(const config::Config& config) {
   const size_t descriptors = raise_descriptor_limit();
   // Clients must not take them all, or none of their requests could reach a backend.
   return config.max_connections > 0 ? config.max_connections : descriptors - descriptors / 4;
+}
+
+std::string connections(size_t count) {
+  return fmt::format("{} connection{}", count, count == 1 ? "" : "s");
 }
 
 void require_same(bool same, std::string_view setting) {
@@ -47,7 +52,8 @@ config::Config load_config(const std::string& path) {
 }
 
 Daemon::Daemon(config::Config config, Launch& launch)
-    : main_(worker_count(config), net::Loop::Timers::precise),
+    : had_terminal_(launch.has_terminal),
+      main_(worker_count(config), net::Loop::Timers::precise),
       fleet_(main_.index),
       pools_(main_, fleet_, sticky_secret(config)),
       sockets_(launch.sockets),
@@ -167,8 +173,16 @@ void Daemon::require_steady() const {
 void Daemon::hung_up() {
   // With no file to reload, the signal can only mean that nobody is left to press Ctrl-C.
   const bool terminal_closed = had_terminal_ && isatty(STDERR_FILENO) == 0;
-  if (!terminal_closed || !config_.file.empty()) return reload({});
+  if (!terminal_closed || !config_.file.empty()) return reload_when_steady();
   if (stop_deadline_ == base::never) stop();
+}
+
+// A signal's sender cannot be told to try again, and may have just renewed a certificate.
+void Daemon::reload_when_steady() {
+  const bool busy = !accepting_ || reloading_ || upgrades_.is_under_way();
+  reload_wanted_ = busy && stop_deadline_ == base::never;
+  if (reload_wanted_) return wanted_reload_timer_.start(std::chrono::milliseconds(50));
+  reload({});
 }
 
 void Daemon::reload(const Control::Reply& reply) {
@@ -193,7 +207,9 @@ void Daemon::reload(const Control::Reply& reply) {
 
 void Daemon::continue_reloading() {
   const Source::Startup startup = pools_.staged_startup();
-  if (!startup.failure.empty()) return abandon_reload(startup.failure);
+  if (!startup.failure.empty()) {
+    return abandon_reload(startup.failure + "; its output is in the daemon's log");
+  }
   if (startup.pending) return reload_timer_.start(std::chrono::milliseconds(10));
   apply(*std::exchange(reloading_, std::nullopt));
   base::log("reloaded {}", config_.file);
@@ -216,7 +232,9 @@ void Daemon::stop() {
   stop_deadline_ = main_.now() + config_.timeouts.drain;
   upgrades_.cancel("the daemon is stopping");
   if (reloading_) abandon_reload("the daemon is stopping");
+  wanted_reload_timer_.stop();
   if (upgrades_.is_replaced()) {
+    if (reload_wanted_) kill(upgrades_.successor_pid(), SIGHUP);
     watchdog_.reset();
     observer_.hand_over();
   } else {
@@ -226,9 +244,11 @@ void Daemon::stop() {
   }
   fleet_.accept_at({}, 0);
   listeners_ = {};
-  control_.close();
+  // `status` still answers, unless the next daemon needs the socket.
+  upgrades_.is_replaced() || !config_.control_socket.empty() ? control_.close()
+                                                             : control_.wind_down();
   fleet_.for_each([](transport::Worker& worker, core::Proxy&) { worker.drain(); });
-  base::log("stopping: draining {} connections", fleet_.client_count());
+  base::log("stopping: draining {}", connections(fleet_.client_count()));
   continue_stopping();
 }
 
@@ -239,7 +259,7 @@ void Daemon::continue_stopping() {
   const bool awaits_elders = upgrades_.has_elders() && !upgrades_.is_replaced();
   if (!drained_ && (left == 0 || main_.now() >= stop_deadline_)) {
     drained_ = true;
-    if (left > 0) base::log("closing {} connections at the drain deadline", left);
+    if (left > 0) base::log("closing {} at the drain deadline", connections(left));
     fleet_.for_each([](transport::Worker& worker, core::Proxy&) { worker.close_all(); });
     pool_commands_.review_waits();
     pools_.stop();

@@ -46,6 +46,7 @@ class Daemon {
   void add_commands();
   void require_steady() const;
   void hung_up();
+  void reload_when_steady();
   void reload(const Control::Reply& reply);
   // Waits for the instances that the new config starts.
   void continue_reloading();
@@ -54,6 +55,7 @@ class Daemon {
   void stop();
   void continue_stopping();
 
+  const bool had_terminal_;
   config::Config config_;
   transport::Worker main_;
   transport::Fleet fleet_;
@@ -72,7 +74,8 @@ class Daemon {
   std::optional<Prepared> reloading_;
   Control::Reply reload_reply_;
   net::Timer reload_timer_{main_, [this] { continue_reloading(); }};
-  const bool had_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool reload_wanted_ = false;
+  net::Timer wanted_reload_timer_{main_, [this] { reload_when_steady(); }};
   base::Time stop_deadline_ = base::never;
   bool drained_ = false;
   net::Timer stop_timer_;

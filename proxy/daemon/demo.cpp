@@ -35,7 +35,7 @@ struct ScratchFolder {
 };
 
 // Dozens of lines about listeners and instances would bury the one address that matters. They go
-// to a file, which is shown only if the start fails.
+// to a file, which is shown only if the start fails. The first instances go on writing there.
 class HeldLog {
  public:
   explicit HeldLog(std::string path) : path_(std::move(path)) {
@@ -103,8 +103,8 @@ void run_demo(uint16_t port) {
   port == 0 ? move_to_free_ports(config) : move_ports(config, port);
 
   const std::string page = config.listeners.front().address.text();
+  Launch launch;  // While standard error is still the terminal.
   HeldLog log(scratch.path + "/start.log");
-  Launch launch;
   Daemon(std::move(config), launch).run([&] {
     log.release();
     std::cout << "The demo is at http://" << page << "/ (Ctrl-C stops it)\n" << std::flush;

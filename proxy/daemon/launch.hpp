@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <string>
 #include <vector>
 
@@ -16,6 +18,7 @@ struct Launch {
   std::string program;  // Empty if it cannot be started again.
   std::vector<std::string> arguments;
   Sockets sockets;
+  bool has_terminal = isatty(STDERR_FILENO) != 0;
 
   base::Descriptor predecessor;  // The channel to it, until this process has taken over.
   std::vector<base::Descriptor> elders;

@@ -17,7 +17,6 @@ class Listeners {
   Listeners(const std::vector<config::Listener>& settings, const Listeners& before,
             Sockets& source);
 
-  const std::vector<Sockets::Shared>& sockets() const { return sockets_; }
   const std::vector<transport::Fleet::Door>& doors() const { return doors_; }
   // Of the first TLS listener, or 0.
   uint16_t https_port() const;

@@ -18,6 +18,14 @@ struct RunOptions {
   config::Flags flags;
 };
 
+config::Config read_flags(const config::Flags& flags) {
+  try {
+    return config::load_flags(flags);
+  } catch (const config::Invalid& mistakes) {
+    throw CLI::ValidationError(mistakes.what());
+  }
+}
+
 void add_run(CLI::App& app, RunOptions& options, char** argv) {
   auto* const run = app.add_subcommand("run", "Run the proxy in the foreground");
   auto* const file = run->add_option("-c,--config", options.file, "The config file");
@@ -45,7 +53,7 @@ void add_run(CLI::App& app, RunOptions& options, char** argv) {
     using namespace sidestep::daemon;
     Launch launch = Launch::read(argv);
     try {
-      Daemon(*file ? load_config(options.file) : config::load_flags(options.flags), launch).run();
+      Daemon(*file ? load_config(options.file) : read_flags(options.flags), launch).run();
     } catch (const std::exception& error) {
       // In an upgrade it is the old process that tells the operator.
       if (!send_packet(launch.predecessor.get(), Packet::failed, error.what())) throw;

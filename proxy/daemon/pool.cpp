@@ -8,23 +8,6 @@
 
 namespace sidestep::daemon {
 
-BackendContexts::BackendContexts(const std::vector<core::PoolSettings>& pools) {
-  for (const auto& pool : pools) {
-    for (const auto& backend : pool.backends) {
-      if (!backend.tls || find(*backend.tls)) continue;
-      contexts_.emplace_back(*backend.tls, std::make_shared<net::TlsContext>(*backend.tls));
-    }
-  }
-}
-
-std::shared_ptr<const net::TlsContext> BackendContexts::find(
-    const base::BackendTls& settings) const {
-  for (const auto& [known, context] : contexts_) {
-    if (known == settings) return context;
-  }
-  return nullptr;
-}
-
 Pool::Pool(const Surroundings& surroundings, const std::string& name)
     : surroundings(surroundings), watcher_(surroundings.main, name, surroundings.fleet.size()) {}
 
@@ -35,7 +18,24 @@ void Pool::configure(const core::PoolSettings& settings, const core::Timeouts& t
   contexts_ = std::move(contexts);
   if (!source_ && settings.spawn) source_ = std::make_unique<SpawnedSource>(*this);
   if (!source_) source_ = std::make_unique<ListedSource>(*this);
+  const auto before = members_;
   source_->configure();
+  std::set<std::string> kept;
+  for (const balance::Member& member : members_) {
+    if (drained_.contains(member.target->name)) kept.insert(member.target->name);
+  }
+  for (const balance::Member& member : before) {
+    if (!kept.contains(member.target->name)) drained_.erase(member.target->name);
+  }
+}
+
+void Pool::set_drained(const balance::Target& backend, bool drained) {
+  if (drained) {
+    drained_.insert(backend.name);
+  } else {
+    drained_.erase(backend.name);
+  }
+  balancer().set_drained(backend, drained, surroundings.main.now());
 }
 
 bool Pool::is_busy() const {
@@ -72,6 +72,7 @@ transport::Way Pool::make_way(const core::BackendSettings& backend,
 
 void Pool::set_members(std::vector<balance::Member> members) {
   members_ = std::move(members);
+  for (balance::Member& member : members_) member.drained = drained_.contains(member.target->name);
   watcher_.configure(settings_, members_);
 }
 

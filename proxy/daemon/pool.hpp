@@ -1,11 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "daemon/backend_contexts.hpp"
 #include "daemon/names.hpp"
+#include "daemon/source.hpp"
 #include "transport/fleet.hpp"
 #include "transport/watcher.hpp"
 
@@ -19,43 +21,6 @@ struct Surroundings {
   const std::string& secret;
 };
 
-// The TLS contexts for one config's backends, made before the config is put to use.
-class BackendContexts {
- public:
-  // Throws if a file cannot be used.
-  explicit BackendContexts(const std::vector<core::PoolSettings>& pools);
-  std::shared_ptr<const net::TlsContext> find(const base::BackendTls& settings) const;
-
- private:
-  std::vector<std::pair<base::BackendTls, std::shared_ptr<const net::TlsContext>>> contexts_;
-};
-
-// Where a pool's backends come from. It tells the pool through `Pool::set_members`.
-class Source {
- public:
-  struct Startup {
-    bool pending = false;    // Some backend has neither become ready yet nor failed to.
-    bool resolving = false;  // Some name has had no answer yet.
-    std::string error;       // Why it never can, such as a missing command.
-    std::string failure;     // What became of the first backend that did not come up.
-  };
-  // `failure` is empty on success.
-  using Restarted = std::function<void(const std::string& failure)>;
-
-  virtual ~Source() = default;
-  // The pool has its first settings, or new ones. Must not throw.
-  virtual void configure() = 0;
-  // Some name's addresses have changed.
-  virtual void names_changed() {}
-  virtual Startup startup() const { return {}; }
-  // Replaces spawned instances one by one, and stops at the first new one that is not healthy.
-  // `done` fires exactly once.
-  virtual void restart(const Restarted& done) { done("the pool has no spawned instances"); }
-  // No request is using its backends any more: let them go. May be called again.
-  virtual void stop() {}
-  virtual bool has_stopped() const { return true; }
-};
-
 // One pool on the main thread, from the config that first names it to the last.
 class Pool {
  public:
@@ -64,6 +29,8 @@ class Pool {
   // Whether the pool spawns its backends or lists them stays as it is at first.
   void configure(const core::PoolSettings& settings, const core::Timeouts& timeouts,
                  std::shared_ptr<const BackendContexts> contexts);
+  // A drain is held by name, so it outlasts an address's absence from DNS.
+  void set_drained(const balance::Target& backend, bool drained);
   // Whether any request is queued or in flight, or any tunnel open.
   bool is_busy() const;
 
@@ -88,6 +55,7 @@ class Pool {
   core::Timeouts timeouts_;
   std::shared_ptr<const BackendContexts> contexts_;
   std::vector<balance::Member> members_;
+  std::set<std::string> drained_;
   transport::Watcher watcher_;
   std::unique_ptr<Source> source_;
 };

@@ -33,8 +33,8 @@ bool has_usable_backend(const balance::PoolReport& report) {
 PoolCommands::PoolCommands(net::Loop& loop, const Pools& pools, const Upgrades& upgrades)
     : loop_(loop), pools_(pools), upgrades_(upgrades), timer_(loop, [this] { review_waits(); }) {}
 
-std::vector<const Pool*> PoolCommands::pools_named(const std::string& name) const {
-  std::vector<const Pool*> chosen;
+std::vector<Pool*> PoolCommands::pools_named(const std::string& name) const {
+  std::vector<Pool*> chosen;
   std::set<std::string> known;
   for (const auto& [each, pool] : pools_.by_name()) {
     if (name.empty() || name == each) chosen.push_back(pool.get());
@@ -49,11 +49,11 @@ std::vector<std::string> PoolCommands::set_drained(const std::string& backend,
                                                    const std::string& pool, bool drained) {
   std::vector<std::string> changed;
   std::set<std::string> known;
-  for (const Pool* const each : pools_named(pool)) {
+  for (Pool* const each : pools_named(pool)) {
     for (const balance::Member& member : each->members()) {
       known.insert(member.target->name);
       if (member.target->name != backend) continue;
-      each->balancer().set_drained(*member.target, drained, loop_.now());
+      each->set_drained(*member.target, drained);
       changed.push_back(each->settings().name);
     }
   }

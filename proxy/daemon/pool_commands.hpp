@@ -31,7 +31,7 @@ class PoolCommands {
     Control::Reply reply;
   };
 
-  std::vector<const Pool*> pools_named(const std::string& name) const;
+  std::vector<Pool*> pools_named(const std::string& name) const;
   std::vector<std::string> set_drained(const std::string& backend, const std::string& pool,
                                        bool drained);
   bool try_to_answer(const Wait& wait) const;

@@ -28,8 +28,8 @@ void SpawnedSource::configure() {
     if (slot.starting) slot.starting->set_limits(settings_);
     if (!slot.serving) continue;
     slot.serving->set_limits(settings_);
-    point_at(slot, slot.serving.get());
-    if (is_outdated(*slot.serving)) begin_replacing();
+    // An instance of the old command may not speak the new settings' protocol.
+    is_outdated(*slot.serving) ? begin_replacing() : point_at(slot, slot.serving.get());
   }
   advance_soon();
 }
@@ -147,14 +147,16 @@ void SpawnedSource::lose(Slot& slot, std::unique_ptr<Instance>& instance) {
   const auto lost = std::move(instance);
   const std::string news = fmt::format("instance {} {}", slot.backend->name, lost->fate());
   if (first_failure_.empty()) first_failure_ = news;
-  if (!std::exchange(slot.tried, true) && lost->could_not_start()) cannot_start_ = news;
-  if (slot.serving || slot.starting) {
-    base::log_line(news);
-  } else {
+  const bool was_first = !std::exchange(slot.tried, true);
+  if (was_first && lost->could_not_start()) cannot_start_ = news;
+  if (!slot.serving && !slot.starting) {
     slot.back_off = std::clamp(slot.back_off * 2, first_back_off, longest_back_off);
     slot.start_at = now() + slot.back_off;
-    base::log("{}; the next try is in {:g}s", news, base::seconds(slot.back_off));
   }
+  // A first failure may well end the start or the reload, and then there is no next try.
+  const bool retried = !slot.serving && !slot.starting && !was_first;
+  base::log("{}{}", news,
+            retried ? fmt::format("; the next try is in {:g}s", base::seconds(slot.back_off)) : "");
   if (lost->started() >= replacing_since_) end_replacing(news);
 }
 

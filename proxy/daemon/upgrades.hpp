@@ -32,6 +32,7 @@ class Upgrades {
   void begin(const config::Config& config, const Control::Reply& reply);
   bool is_under_way() const { return successor_ && !replaced_; }
   bool is_replaced() const { return replaced_; }
+  pid_t successor_pid() const { return successor_->pid(); }
   void cancel(const std::string& reason);
 
  private:

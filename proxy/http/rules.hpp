@@ -1,11 +1,8 @@
 #pragma once
 
-#include <span>
 #include <string_view>
 
-#include "base/address.hpp"
 #include "http/head.hpp"
-#include "http/stream.hpp"
 
 // What RFC 9110 asks of an intermediary, whatever the version of HTTP.
 namespace sidestep::http {
@@ -27,15 +24,6 @@ void settle_trailers(Head& trailers);
 
 // Whether the target and authority can mean only one thing to every backend.
 bool is_well_formed(const Head& request);
-
-// Who sent a request, as far as trusted proxies vouch for it.
-struct Sender {
-  base::Ip ip;
-  bool https = false;
-};
-
-// Sets X-Forwarded-For, -Proto and -Host, building on the peer's own only if it is trusted.
-Sender add_forwarding(Head& request, const Peer& peer, std::span<const base::Network> trusted);
 
 // Keeps a response out of shared caches, and leaves the rest of its caching as it was.
 void make_private(Head& response);

@@ -37,6 +37,7 @@ class Stream {
   // After a whole response, this only stops the rest of the request. `detail` is static text.
   virtual void reset(Reset reason, std::string_view detail = {}) = 0;
   // Asks the other end to stop or go on sending. What it has already read may still come.
+  // A pause that is repeated says that the reader is slow, but not silent.
   virtual void pause(bool paused) = 0;
 
   // For a stream that has paused its peer: how long since its reader last took anything. The

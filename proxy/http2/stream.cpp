@@ -128,9 +128,8 @@ ssize_t Stream::offer_data(size_t room, uint32_t& flags) {
 void Stream::write_data(base::Buffer& out, size_t size) {
   out.append(outgoing_.view().substr(0, size));
   outgoing_.consume(size);
-  // Any progress is worth telling, or a slow reader would look like a silent one.
-  if (peer && std::exchange(peer_paused_, false)) peer->pause(false);
   update_peer_pause();
+  if (peer && peer_paused_) peer->pause(true);
 }
 
 void Stream::sent(const nghttp2_frame& frame) {

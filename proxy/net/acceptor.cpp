@@ -8,6 +8,8 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "net/socket_calls.hpp"
+
 namespace sidestep::net {
 namespace {
 
@@ -81,7 +83,7 @@ bool Acceptor::take_one() {
     accepted_(std::move(client), peer.ip());
     return true;
   }
-  if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
+  if (is_shortage(errno)) {
     // The socket stays readable, so without a rest the loop would spin.
     watch_.stop();
     rest_.start(std::chrono::milliseconds(50));

@@ -7,13 +7,13 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/owned.hpp"
 #include "net/tls.hpp"
 
 // What the TLS files of net/ share. Nothing outside them includes this.
 namespace sidestep::net {
 
-template <typename T, void (*release)(T*)>
-using Owned = std::unique_ptr<T, std::integral_constant<void (*)(T*), release>>;
+using base::Owned;
 
 inline void free_chain(STACK_OF(X509) * chain) {
   sk_X509_pop_free(chain, X509_free);

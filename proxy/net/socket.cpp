@@ -3,13 +3,11 @@
 #include <event2/event.h>
 #include <event2/event_struct.h>
 #include <fcntl.h>
-#include <linux/sock_diag.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 
 #include <cstring>
+
+#include "net/socket_calls.hpp"
 
 namespace sidestep::net {
 namespace {
@@ -17,34 +15,7 @@ namespace {
 // From this size, a system call of its own costs less than a copy.
 constexpr size_t direct_write_size = size_t{16} * 1024;
 
-constexpr uint32_t largest_piped_write = 1 << 20;
-
-// glibc's recv and send are cancellation points, which adds 2% to a request in a threaded program.
-ssize_t plain_recv(int fd, char* space, size_t size) {
-  return syscall(SYS_recvfrom, fd, space, size, 0, nullptr, nullptr);
-}
-
-ssize_t plain_send(int fd, const char* bytes, size_t size, int flags) {
-  return syscall(SYS_sendto, fd, bytes, size, flags, nullptr, 0);
-}
-
-void tune_for_backend(int fd, const SocketAddress& address) {
-  if (address.family() == AF_UNIX) return;
-  const int on = 1;
-  setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
-  // Loopback has no queue to protect, and where BBR is the default its pacing timers are costly.
-  constexpr std::string_view unpaced = "reno";
-  if (address.ip().is_loopback()) {
-    setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, unpaced.data(), unpaced.size());
-  }
-}
-
-int pending_error(int fd) {
-  int error = 0;
-  socklen_t size = sizeof(error);
-  getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &size);
-  return error;
-}
+constexpr size_t largest_piped_write = 1 << 20;
 
 }  // namespace
 
@@ -78,21 +49,14 @@ void Socket::connect(const SocketAddress& address) {
   release_descriptor();
   connecting_ = at_end_ = kernel_full_ = write_error_told_ = false;
   write_error_ = 0;
-  base::Descriptor descriptor(
-      ::socket(address.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (descriptor) tune_for_backend(descriptor.get(), address);
-  if (!descriptor ||
-      (::connect(descriptor.get(), address.get(), address.size) != 0 && errno != EINPROGRESS)) {
-    write_error_ = errno;
-    return schedule();
-  }
+  base::Descriptor descriptor = begin_connecting(address, write_error_);
+  if (!descriptor) return schedule();
   set_event(descriptor.release(), EV_WRITE);
   has_descriptor_ = connecting_ = true;
 }
 
 bool Socket::is_exhausted() const {
-  return write_error_ == EMFILE || write_error_ == ENFILE || write_error_ == ENOBUFS ||
-         write_error_ == ENOMEM;
+  return is_shortage(write_error_);
 }
 
 void Socket::start_tls(std::unique_ptr<TlsStream> tls, std::string_view early) {
@@ -241,27 +205,14 @@ void Socket::write(std::string_view data, std::string_view suffix) {
 }
 
 base::Duration Socket::stuck_for() const {
-  tcp_info info{};
-  socklen_t size = sizeof(info);
-  if (!kernel_full_ || getsockopt(fd(), IPPROTO_TCP, TCP_INFO, &info, &size) != 0) {
-    return base::Duration::max();
-  }
-  return std::chrono::milliseconds(info.tcpi_last_data_sent);
+  constexpr auto for_ever = base::Duration::max();
+  return kernel_full_ ? time_since_last_send(fd()).value_or(for_ever) : for_ever;
 }
 
 size_t Socket::pipe_room() {
   if (tls_ || !has_descriptor_ || connecting_) return 0;
   send_output();
-  uint32_t memory[SK_MEMINFO_VARS] = {};
-  socklen_t size = sizeof(memory);
-  if (kernel_full_ || write_error_ != 0 ||
-      getsockopt(fd(), SOL_SOCKET, SO_MEMINFO, memory, &size) != 0) {
-    return 0;
-  }
-  // TCP counts its backlog in the first, and a Unix socket in the second.
-  const uint32_t used = std::max(memory[SK_MEMINFO_WMEM_QUEUED], memory[SK_MEMINFO_WMEM_ALLOC]);
-  return std::min(memory[SK_MEMINFO_SNDBUF] - std::min(used, memory[SK_MEMINFO_SNDBUF]),
-                  largest_piped_write);
+  return kernel_full_ || write_error_ != 0 ? 0 : std::min(send_room(fd()), largest_piped_write);
 }
 
 void Socket::write(base::Piped& bytes) {

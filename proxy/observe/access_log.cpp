@@ -150,4 +150,8 @@ bool AccessLog::has_finished() const {
   return shared_->finished;
 }
 
+bool AccessLog::is_displaced(const std::string& path) const {
+  return shared_->file.is_displaced(path);
+}
+
 }  // namespace sidestep::observe

@@ -29,6 +29,7 @@ class AccessLog {
   ~AccessLog();
 
   std::shared_ptr<core::Recorder> recorder(size_t worker) const;
+  bool is_displaced(const std::string& path) const;
 
   // No worker will record any more: write what is left. It does not wait.
   void close();

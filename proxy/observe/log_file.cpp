@@ -66,4 +66,12 @@ void LogFile::take_back(size_t count) {
   }
 }
 
+bool LogFile::is_displaced(const std::string& path) const {
+  struct stat own{};
+  struct stat there{};
+  if (path.empty() || !is_regular_ || fstat(descriptor_.get(), &own) != 0) return false;
+  return stat(path.c_str(), &there) != 0 || own.st_ino != there.st_ino ||
+         own.st_dev != there.st_dev;
+}
+
 }  // namespace sidestep::observe

@@ -9,7 +9,8 @@
 namespace sidestep::observe {
 
 // Where the access log goes. During an upgrade two processes write to it, so each write is whole
-// lines, and no larger than the kernel keeps in one piece.
+// lines, and no larger than the kernel keeps in one piece. On a pipe, that splits a line of over
+// 4 KiB.
 class LogFile {
  public:
   struct Result {
@@ -19,6 +20,9 @@ class LogFile {
 
   // An empty path is standard output. Throws with the cause.
   explicit LogFile(const std::string& path);
+
+  // Whether it is a file that is no longer at `path`.
+  bool is_displaced(const std::string& path) const;
 
   // While a reader is not reading, it waits for as long as `keep_waiting` says.
   Result write(std::string_view lines, const std::function<bool()>& keep_waiting);

@@ -8,7 +8,8 @@
 
 namespace sidestep::assets {
 extern const std::string_view page_index_html, page_style_css, page_icon_svg, page_main_js,
-    page_backends_js, page_chart_js, page_dom_js, page_format_js, page_stalls_js, page_timeline_js;
+    page_backends_js, page_chart_js, page_dom_js, page_format_js, page_plot_js, page_stalls_js,
+    page_timeline_js;
 }  // namespace sidestep::assets
 
 namespace sidestep::observe {
@@ -29,6 +30,7 @@ constexpr auto page_assets = std::to_array<Asset>({
     {"/chart.js", &assets::page_chart_js},
     {"/dom.js", &assets::page_dom_js},
     {"/format.js", &assets::page_format_js},
+    {"/plot.js", &assets::page_plot_js},
     {"/stalls.js", &assets::page_stalls_js},
     {"/timeline.js", &assets::page_timeline_js},
 });

@@ -44,16 +44,12 @@ inline constexpr auto state_names =
     std::to_array<std::string_view>({"up", "stalled", "down", "drained", "absent"});
 static_assert(state_names.size() == static_cast<size_t>(balance::BackendState::absent) + 1);
 
-inline constexpr auto policy_names =
-    std::to_array<std::string_view>({"least-loaded", "round-robin", "random", "sticky", "hash"});
-static_assert(policy_names.size() == static_cast<size_t>(balance::Policy::hash) + 1);
-
 constexpr std::string_view name_of(balance::BackendState state) {
   return state_names[static_cast<size_t>(state)];
 }
 
 constexpr std::string_view name_of(balance::Policy policy) {
-  return policy_names[static_cast<size_t>(policy)];
+  return balance::policy_names[static_cast<size_t>(policy)];
 }
 
 // For a terminal.

@@ -84,7 +84,7 @@ void expose_histogram(Exposition& out, const std::string& labels, const Totals& 
     count += totals.to_head[i];
     out.sample(labels + ',' + label("le", limit), count, "_bucket");
   }
-  out.sample(labels, base::Duration(totals.nanoseconds_to_head), "_sum");
+  out.sample(labels, static_cast<double>(totals.nanoseconds_to_head) / 1e9, "_sum");
   out.sample(labels, count, "_count");
 }
 

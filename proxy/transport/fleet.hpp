@@ -13,7 +13,7 @@
 namespace sidestep::transport {
 
 // The worker threads. The first also accepts, and gives each connection to the worker that has
-// fewest. Its methods are for the main thread, and have taken effect when they return.
+// fewest. Its methods are for the main thread.
 class Fleet {
  public:
   struct Door {

@@ -23,6 +23,8 @@ http::Stream& Http1Backend::open(Worker& worker, Backend& backend, http::Stream&
   auto& idle = backend.connections(worker.index).idle;
   while (reuse != core::Reuse::none && !idle.empty()) {
     Http1Backend& connection = idle.front();
+    // Too old for this request, but others can still use it.
+    if (reuse == core::Reuse::recent && worker.now() - connection.idle_since_ > recently) break;
     if (connection.is_worn(reuse)) {
       connection.lose(http::Reset::cancelled, {});
       continue;
@@ -43,12 +45,12 @@ bool Http1Backend::is_worn(core::Reuse reuse) const {
   const base::Time now = loop().now();
   if (is_retired() || now >= due()) return true;
   // The loop may not have come round to a close that the kernel already knows of.
-  return reuse == core::Reuse::recent &&
-         (now - idle_since_ > recently || (now - idle_since_ > 5ms && !is_quiet()));
+  return reuse == core::Reuse::recent && now - idle_since_ > 5ms && !is_quiet();
 }
 
 void Http1Backend::head(http::Head& head, bool end) {
   input_ended_ = heard_ = false;
+  closing_ = head.closing;
   forget_sent();
   decoder_.expect_bodiless(head.method == "HEAD");
   encoder_.request(output(), head, end,

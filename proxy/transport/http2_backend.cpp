@@ -4,9 +4,12 @@
 
 namespace sidestep::transport {
 
-http::Stream& Http2Backend::open(Worker& worker, Backend& backend, http::Stream& listener) {
+http::Stream& Http2Backend::open(Worker& worker, Backend& backend, http::Stream& listener,
+                                 core::Reuse reuse) {
   auto& shared = backend.connections(worker.index).shared;
   for (Http2Backend& connection : shared) {
+    // Those that must have a new connection share one that is still being made.
+    if (reuse == core::Reuse::none && connection.is_connected()) continue;
     if (connection.takes_requests()) return connection.add_stream(listener);
   }
   auto& connection = *new Http2Backend(worker, backend);

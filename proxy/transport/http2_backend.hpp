@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/proxy.hpp"
 #include "http2/connection.hpp"
 #include "transport/backend_connection.hpp"
 
@@ -11,7 +12,8 @@ class Http2Backend final : public BackendConnection,
                            http2::Connection::Owner {
  public:
   // Uses a connection that has room, or else makes one.
-  static http::Stream& open(Worker& worker, Backend& backend, http::Stream& listener);
+  static http::Stream& open(Worker& worker, Backend& backend, http::Stream& listener,
+                            core::Reuse reuse);
 
   void lose(http::Reset reason, std::string_view cause) override;
   bool is_idle() const override { return !http2_.has_streams(); }

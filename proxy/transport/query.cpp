@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/actions.hpp"
 #include "transport/http1_backend.hpp"
 
 namespace sidestep::transport {
@@ -40,13 +41,8 @@ void Query::send(core::Reuse reuse) {
   http::Head head{
       .method = request_->method, .target = request_->path, .authority = request_->host};
   head.add("User-Agent", "sidestep");
-  for (const auto& [name, value] : request_->headers) {
-    if (http::classify(name) == http::Name::host) {
-      head.authority = value;
-    } else {
-      head.set(name, value);
-    }
-  }
+  head.closing = request_->reuse == core::Reuse::none;
+  core::set_headers(request_->headers, head);
   stream_ = &worker_.connect(*backend_, *this, head, reuse);
   stream_->head(head, true);
 }

@@ -87,9 +87,8 @@ void Watcher::Watched::checked(const Query::Result& result) {
   watcher.schedule_check(*this, 0.9, 1.1);
   if (result.kind == Query::Result::Kind::not_tried) return;
   const std::string failure = check_failure(watcher.health_, result);
-  const CheckResult bad =
-      result.kind == Query::Result::Kind::timed_out ? CheckResult::timed_out : CheckResult::failed;
-  watcher.pool_->balancer.checked(check.backend(), failure.empty() ? CheckResult::passed : bad,
+  watcher.pool_->balancer.checked(check.backend(),
+                                  failure.empty() ? CheckResult::passed : CheckResult::failed,
                                   failure, result.started, watcher.main_.now());
 }
 

@@ -1,7 +1,6 @@
 add_library(bench_wire STATIC tools/loop.cpp tools/channel.cpp tools/http1_reader.cpp
                               tools/http2_channel.cpp)
-target_link_libraries(bench_wire PUBLIC PkgConfig::event PkgConfig::nghttp2 OpenSSL::SSL fmt::fmt
-                                 PRIVATE Boost::headers)
+target_link_libraries(bench_wire PUBLIC PkgConfig::event PkgConfig::nghttp2 OpenSSL::SSL base)
 
 add_executable(bench-relay tools/relay.cpp)
 add_executable(bench-origin tools/origin.cpp)

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "core/actions.hpp"
 #include "fuzz.hpp"
+#include "http/forwarding.hpp"
 
 using namespace sidestep;
 

@@ -29,7 +29,8 @@ inline void check_forwarding(const Transcript& transcript) {
     if (head.find("\r\nTransfer-Encoding: chunked\r\n") == head.npos) {
       sent.trailers.clear();
       // The length shows a cut, or else the reset that transport/ ends the connection with.
-      sent.whole |= read.whole;
+      if (sent.status != 0 || head.find("\r\nContent-Length:") != head.npos)
+        sent.whole |= read.whole;
     }
     REQUIRE(read == sent);
   }

@@ -1,6 +1,6 @@
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
 add_library(harness STATIC ${harness_sources})
-target_include_directories(harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ..)
 target_link_libraries(harness PUBLIC base test_main PRIVATE OpenSSL::SSL PkgConfig::nghttp2)
 
 # Each folder of *_test.cpp files is one program.

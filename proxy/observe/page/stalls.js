@@ -53,7 +53,7 @@ export class Stalls {
 
   /**
    * @param {Pool[]} pools
-   * @param {import('./chart.js').Period} period
+   * @param {import('./plot.js').Period} period
    */
   show(pools, period) {
     /** @type {(pool: Pool, name: string) => string} */

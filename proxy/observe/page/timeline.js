@@ -1,6 +1,6 @@
 // A lane for each backend, with a bar for each stall in the colour of the endpoint to blame.
 
-import { Plot } from './chart.js';
+import { Plot } from './plot.js';
 import { find, html, setText } from './dom.js';
 import { clock, counted, duration, shortened } from './format.js';
 
@@ -25,7 +25,7 @@ export class Timeline {
   /**
    * @param {string[]} backends
    * @param {Stall[]} allStalls
-   * @param {import('./chart.js').Period} period
+   * @param {import('./plot.js').Period} period
    */
   draw(backends, allStalls, period) {
     const { plot } = this;

@@ -35,7 +35,7 @@ class Channel {
 
   Loop& loop_;
   int fd_;
-  Handle<SSL, SSL_free> tls_;
+  base::Owned<SSL, SSL_free> tls_;
   Event readable_;
   Event writable_;
   std::string unsent_;

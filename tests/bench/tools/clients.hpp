@@ -61,7 +61,7 @@ class Dialer {
 
  private:
   Loop& loop_;
-  Handle<SSL_CTX, SSL_CTX_free> tls_;
+  base::Owned<SSL_CTX, SSL_CTX_free> tls_;
 };
 
 }  // namespace sidestep::bench

@@ -72,7 +72,7 @@ Http2Channel::Http2Channel(Loop& loop, int fd, SSL_CTX* tls, Role role)
     : Channel(loop, fd, tls), role_(role) {
   nghttp2_session_callbacks* callbacks = nullptr;
   nghttp2_session_callbacks_new(&callbacks);
-  const Handle<nghttp2_session_callbacks, nghttp2_session_callbacks_del> owner(callbacks);
+  const base::Owned<nghttp2_session_callbacks, nghttp2_session_callbacks_del> owner(callbacks);
   nghttp2_session_callbacks_set_on_header_callback(callbacks, Callbacks::field);
   nghttp2_session_callbacks_set_on_data_chunk_recv_callback(callbacks, Callbacks::body);
   nghttp2_session_callbacks_set_on_frame_recv_callback(callbacks, Callbacks::frame);

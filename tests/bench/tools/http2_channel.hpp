@@ -40,7 +40,7 @@ class Http2Channel : public Channel {
   void send_frames();
 
   Role role_;
-  Handle<nghttp2_session, nghttp2_session_del> session_;
+  base::Owned<nghttp2_session, nghttp2_session_del> session_;
   std::unordered_map<int32_t, std::string_view> bodies_;  // What is still to be sent.
   std::string frames_;
   bool receiving_ = false;

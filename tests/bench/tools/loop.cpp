@@ -68,7 +68,7 @@ void Event::add_in(double ms) {
 }
 
 Loop::Loop(int event_base_flags) : read_buffer_(size_t{256} * 1024) {
-  const Handle<event_config, event_config_free> config(event_config_new());
+  const base::Owned<event_config, event_config_free> config(event_config_new());
   event_config_set_flag(config.get(), event_base_flags);
   base_.reset(event_base_new_with_config(config.get()));
 }

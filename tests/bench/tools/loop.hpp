@@ -10,14 +10,9 @@
 #include <unordered_map>
 #include <vector>
 
-namespace sidestep::bench {
+#include "base/owned.hpp"
 
-template <auto free>
-struct Freer {
-  void operator()(auto* pointer) const { free(pointer); }
-};
-template <class T, auto free>
-using Handle = std::unique_ptr<T, Freer<free>>;
+namespace sidestep::bench {
 
 // Milliseconds on the monotonic clock, which the harness reads too.
 double now_ms();
@@ -41,7 +36,7 @@ class Event {
 
  private:
   std::function<void()> callback_;
-  Handle<event, event_free> event_;
+  base::Owned<event, event_free> event_;
 };
 
 // Owns every channel, so that none is destroyed inside its own callback.
@@ -68,7 +63,7 @@ class Loop {
   std::span<char> read_buffer() { return read_buffer_; }
 
  private:
-  Handle<event_base, event_base_free> base_;
+  base::Owned<event_base, event_base_free> base_;
   std::vector<char> read_buffer_;
   std::vector<std::unique_ptr<Event>> listeners_;
   std::unordered_map<Channel*, std::unique_ptr<Channel>> channels_;

@@ -1,37 +1,22 @@
 // A client that only sends must be closed or stopped long before it costs much memory.
 #include <poll.h>
 
+#include <atomic>
+#include <thread>
+
 #include "harness/harness.hpp"
+#include "unit/http2/frames.hpp"
 
 using namespace harness;
 using namespace std::string_literals;
 
 BOOST_AUTO_TEST_SUITE(floods)
 
-// RFC 9113 §6.
-enum FrameType : uint8_t {
-  data = 0,
-  headers = 1,
-  rst_stream = 3,
-  settings = 4,
-  ping = 6,
-  window_update = 8,
-  continuation = 9
-};
-constexpr char end_stream = 1;
-constexpr char end_headers = 4;
+using namespace sidestep::test;
+using enum Frame;
+
 // GET http://a/, in HPACK.
 const std::string get_root = "\x82\x86\x84\x01\x01\x61";
-
-std::string big_endian(uint32_t value) {
-  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16),
-          static_cast<char>(value >> 8), static_cast<char>(value)};
-}
-
-std::string frame(FrameType type, char flags, uint32_t stream, const std::string& payload = {}) {
-  return big_endian(payload.size()).substr(1) + static_cast<char>(type) + flags +
-         big_endian(stream) + payload;
-}
 
 const std::string preface = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(settings, 0, 0);
 
@@ -73,7 +58,7 @@ struct Flooded {
 BOOST_FIXTURE_TEST_CASE(resets, Flooded) {
   BOOST_TEST(flood(proxy, preface, [](uint32_t stream) {
     return frame(headers, end_stream | end_headers, stream, get_root) +
-           frame(rst_stream, 0, stream, big_endian(8));
+           frame(reset, 0, stream, big_endian(8));
   }));
   BOOST_TEST(proxy.delivered() < 2000U);
 }
@@ -133,6 +118,46 @@ BOOST_AUTO_TEST_CASE(an_http2_head_that_trickles_is_cut_off) {
   client.send(preface + frame(headers, 0, 1, std::string(16'000, 0)).substr(0, 9) + get_root +
               "\x00\x01x\x7f\x80\x70"s);  // The start of a long value.
   BOOST_TEST(eventually([&] { return !client.send("y") || !client.try_read(); }));
+}
+
+BOOST_AUTO_TEST_CASE(the_stream_after_the_last_that_is_allowed_is_refused) {
+  Proxy proxy;
+  proxy.hold();
+  std::string requests = preface;
+  for (uint32_t stream = 1; stream <= 257; stream += 2) {
+    requests += frame(headers, end_stream | end_headers, stream, get_root);
+  }
+  Socket client(proxy.daemon.address());
+  client.send(requests);
+  constexpr uint32_t refused_stream = 7;
+  client.read_through(frame(reset, 0, 257, big_endian(refused_stream)));
+  BOOST_TEST(eventually([&] { return proxy.delivered() == 128; }));
+}
+
+BOOST_AUTO_TEST_CASE(a_reader_that_grants_a_little_at_a_time_holds_the_backend_back) {
+  Proxy proxy({.backend = Protocol::http2});
+  proxy.hold();
+  Socket client(proxy.daemon.address());
+  client.send(preface + frame(headers, end_stream | end_headers, 1, get_root));
+  Stream served = proxy.next();
+  served.send_head(response(200).head);
+  std::atomic<size_t> sent = 0;
+  const std::jthread sending([&] {
+    for (const std::string piece(1 << 16, 'a'); sent < 8 << 20 && served.flush();
+         sent += piece.size()) {
+      served.send_data(piece);
+    }
+  });
+  constexpr uint32_t grant = 16'384;
+  size_t received = 0;
+  for (size_t granted = grant; granted <= 64 * grant; granted += grant) {
+    client.send(frame(window_update, 0, 0, big_endian(grant)) +
+                frame(window_update, 0, 1, big_endian(grant)));
+    BOOST_TEST(eventually(
+        [&] { return (received += client.try_read().value().size()) >= granted + 65'535; }));
+  }
+  BOOST_TEST(settled([&] { return sent.load(); }) < received + (1 << 20));
+  proxy.backend.stop();
 }
 
 BOOST_AUTO_TEST_SUITE_END()

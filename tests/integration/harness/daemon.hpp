@@ -52,6 +52,7 @@ class Daemon {
   void reload(const std::string& yaml);
   // Runs `sidestep` with these arguments, in the daemon's environment.
   Finished command(const Strings& arguments) const;
+  std::string status_json() const { return command({"status", "--json"}).out; }
   // Runs `sidestep upgrade`, and throws if that fails.
   void upgrade();
   // Sends SIGTERM and waits.

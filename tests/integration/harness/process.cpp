@@ -10,6 +10,8 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
+#include <sstream>
 #include <stdexcept>
 
 #include "base/text.hpp"
@@ -112,8 +114,14 @@ size_t Process::resident_bytes() const {
   return resident * getpagesize();
 }
 
-size_t Process::open_descriptors() const {
-  return std::distance(std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", pid_)), {});
+uint64_t Process::cpu_ticks() const {
+  std::istringstream stat(read_file(fmt::format("/proc/{}/stat", pid_)));
+  const Strings columns(std::istream_iterator<std::string>(stat), {});
+  return std::stoul(columns.at(13)) + std::stoul(columns.at(14));
+}
+
+size_t open_descriptors(pid_t pid) {
+  return std::distance(std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", pid)), {});
 }
 
 bool has_exited(pid_t pid) {

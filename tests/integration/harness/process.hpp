@@ -34,7 +34,8 @@ class Process {
   std::string wait_for(std::string_view text, int nth = 1);
 
   size_t resident_bytes() const;
-  size_t open_descriptors() const;
+  // User and system time, in hundredths of a second.
+  uint64_t cpu_ticks() const;
 
  private:
   std::string name_;
@@ -44,6 +45,7 @@ class Process {
   std::optional<int> status_;
 };
 
+size_t open_descriptors(pid_t pid);
 // For a process that is not the test's child, and so may stay a zombie.
 bool has_exited(pid_t pid);
 

@@ -1,6 +1,8 @@
 #include "harness/wait.hpp"
 
+#include <stdexcept>
 #include <thread>
+#include <utility>
 
 namespace harness {
 
@@ -14,12 +16,15 @@ bool eventually(const std::function<bool()>& condition) {
 }
 
 uint64_t settled(const std::function<uint64_t()>& progress) {
-  for (uint64_t before = progress();;) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  const auto deadline = std::chrono::steady_clock::now() + 4 * patience;
+  uint64_t last = progress();
+  for (int alike = 0; alike < 3;) {
+    if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error("it never settled");
+    std::this_thread::sleep_for(std::chrono::milliseconds(80));
     const uint64_t now = progress();
-    if (now == before) return now;
-    before = now;
+    alike = std::exchange(last, now) == now ? alike + 1 : 0;
   }
+  return last;
 }
 
 }  // namespace harness

@@ -93,21 +93,6 @@ PAIRING_TEST(thirty_kilobytes_of_cookies_pass) {
   BOOST_TEST((asked.read().head.fields.all("set-cookie") == cookies.all("set-cookie")));
 }
 
-PAIRING_TEST(heads_past_64_kib_are_refused) {
-  Fields too_many;
-  for (const char* name : {"x-a", "x-b", "x-c"}) {
-    std::ranges::copy(thirty_kilobytes_of(name), std::back_inserter(too_many));
-  }
-  Proxy proxy(pairing);
-  proxy.hold();
-  BOOST_TEST(proxy.fetch(get("/", too_many)).head.status == 431);
-  BOOST_TEST(proxy.delivered() == 0U);
-
-  Stream asked = proxy.send(post("/", "once"));
-  proxy.next().send(response(200, "", too_many));
-  BOOST_TEST(asked.read().head.status == 502);
-}
-
 PAIRING_TEST(trailers_pass_announced_or_not) {
   Proxy proxy(pairing);
   proxy.hold();

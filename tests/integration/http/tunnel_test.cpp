@@ -90,14 +90,15 @@ TUNNEL_TEST(a_reload_leaves_tunnels_open) {
 
 TUNNEL_TEST(when_one_end_goes_the_other_is_told_and_nothing_is_left_open) {
   Proxy proxy(pairing, {.pool = "health: off, avoid_stalls: false"});
-  const size_t descriptors = proxy.daemon.process().open_descriptors();
+  const size_t descriptors = open_descriptors(proxy.daemon.process().pid());
   for (const bool client_goes : {true, false}) {
     Tunnel tunnel(proxy);
     (client_goes ? tunnel.client : tunnel.backend).close_connection();
     BOOST_TEST((client_goes ? tunnel.backend : tunnel.client).read_some().empty());
     (client_goes ? tunnel.backend : tunnel.client).close_connection();
   }
-  BOOST_TEST(eventually([&] { return proxy.daemon.process().open_descriptors() <= descriptors; }));
+  BOOST_TEST(
+      eventually([&] { return open_descriptors(proxy.daemon.process().pid()) <= descriptors; }));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <filesystem>
 
 #include "instances/spawning.hpp"
@@ -54,6 +56,19 @@ BOOST_AUTO_TEST_CASE(a_missing_sample_is_named) {
   const auto refused = run(demo, environment);
   BOOST_TEST(refused.status == 1);
   CHECK_CONTAINS(refused.err, "the demo needs " + path("sidestep-worker"));
+}
+
+BOOST_AUTO_TEST_CASE(it_ends_with_its_terminal) {
+  install({"sidestep", "sidestep-blocking", "sidestep-worker"});
+  Descriptor terminal(checked(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC), "posix_openpt"));
+  checked(unlockpt(terminal.get()), "unlockpt");
+  Process process(
+      {"sh", "-c", R"(exec "$@" 2>"$0")", ptsname(terminal.get()), path("sidestep"), "demo"},
+      environment);
+  page_of(process);
+  terminal = Descriptor();
+  process.signal(SIGHUP);
+  BOOST_TEST(process.wait() == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

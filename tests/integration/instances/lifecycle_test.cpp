@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(output_is_passed_on_by_line_and_arguments_meet_no_shell) {
 
 BOOST_AUTO_TEST_CASE(an_instance_that_keeps_dying_is_restarted_ever_later) {
   Daemon daemon(spawning("command: ['false'], instances: 1"));
-  for (int nth = 1; const auto* delay : {"0.1s", "0.2s", "0.4s"}) {
+  for (int nth = 1; const auto* delay : {"0.2s", "0.4s", "0.8s"}) {
     const auto* news =
         "instance app-1 exited with status 1 before it was ready; the next try is in ";
     BOOST_TEST(daemon.process().wait_for(news, nth++) == delay);

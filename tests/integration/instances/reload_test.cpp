@@ -56,6 +56,7 @@ BOOST_AUTO_TEST_CASE(an_old_instance_stays_for_its_requests_until_the_drain_dead
   Stream finishing = Client(daemon.address()).send(get("/hold"));
   const pid_t old = pid_of(finishing.read_head());
   // The way to the old instance changes too, and its request came by the way before.
+  daemon.reload(spawning(version(1, 1), "keep_alive: 3s"));
   daemon.reload(spawning(version(2, 1), "keep_alive: 3s"));
   pid_in(daemon, "app-1", 2);
   Stream endless = Client(daemon.address()).send(get("/hold"));
@@ -126,6 +127,48 @@ BOOST_AUTO_TEST_CASE(a_drain_does_not_excuse_an_app_that_an_upgrade_cannot_start
   BOOST_TEST(daemon.command({"drain", "app-1"}).status == 0);
   daemon.write_config(spawning("command: ['false'], instances: 1"));
   CHECK_CONTAINS(daemon.command({"upgrade"}).err, "would be missing");
+}
+
+BOOST_AUTO_TEST_CASE(old_instances_keep_their_protocol_until_they_are_replaced) {
+  const TempDir folder;
+  const std::string http2_app = folder.write("app.cjs", R"(
+    require('node:http2').createServer((_, response) => response.end('http2'))
+      .listen(process.env.PORT, process.env.HOST))");
+  Daemon daemon(spawning(version(1, 2)));
+  const Load load(daemon.address());
+  daemon.reload(
+      spawning(fmt::format("command: [node, '{}'], instances: 2", http2_app), "protocol: http2"));
+  daemon.process().wait_for(all_replaced);
+  BOOST_TEST(fetch(daemon.address()).body == "http2");
+}
+
+BOOST_AUTO_TEST_CASE(signals_that_come_while_a_reload_waits_are_not_lost) {
+  const TempDir folder;
+  const std::string sick = folder.path("sick");
+  const std::string log = folder.path("access.log");
+  const auto config = [&](const std::string& environment, int instances) {
+    return spawning(
+        fmt::format("{}, instances: {}, environment: {{{}}}", express_app, instances, environment),
+        "health: {path: /health}", fmt::format("access_log: '{}'", log));
+  };
+  const std::string changed = fmt::format("SICK_WHILE: '{}'", sick);
+  for (const int signal : {SIGUSR1, SIGHUP}) {
+    folder.write("sick", "");
+    Daemon daemon(config("A: b", 1));
+    daemon.write_config(config(changed, 1));
+    daemon.process().signal(SIGHUP);
+    BOOST_REQUIRE(eventually(
+        [&] { return contains(daemon.command({"resume", "app-1"}).err, "reload is under way"); }));
+    std::filesystem::rename(log, log + ".1");
+    daemon.write_config(config(changed, 2));
+    daemon.process().signal(signal);
+    std::filesystem::remove(sick);
+    daemon.process().wait_for("reloaded ", signal == SIGHUP ? 2 : 1);
+    if (signal == SIGHUP) pid_in(daemon, "app-2");
+    fetch(daemon.address(), get("/afterwards"));
+    BOOST_TEST(eventually(
+        [&] { return std::filesystem::exists(log) && contains(read_file(log), "/afterwards"); }));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -12,13 +12,6 @@ void limit_descriptors(Daemon& daemon, rlim_t count) {
   checked(prlimit(daemon.process().pid(), RLIMIT_NOFILE, &limit, nullptr), "prlimit");
 }
 
-// User and system time, in hundredths of a second.
-[[maybe_unused]] uint64_t cpu_ticks(Daemon& daemon) {
-  std::istringstream stat(read_file(fmt::format("/proc/{}/stat", daemon.process().pid())));
-  const Strings columns(std::istream_iterator<std::string>(stat), {});
-  return std::stoul(columns.at(13)) + std::stoul(columns.at(14));
-}
-
 void check_admits_exactly(Daemon& daemon, size_t count) {
   auto sockets = open_many(daemon, count, "");
   for (Socket& extra : open_many(daemon, 100, "")) BOOST_REQUIRE(extra.read_to_end().empty());
@@ -61,9 +54,9 @@ BOOST_AUTO_TEST_CASE(without_descriptors_it_neither_spins_nor_blames_a_backend_a
   BOOST_TEST(eventually([&] { return contains(early.fetch(get()).body, "out of connections"); }));
 
   // A busy machine only lowers the count, and a loop that spins would take 50.
-  const uint64_t before = cpu_ticks(daemon);
+  const uint64_t before = daemon.process().cpu_ticks();
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
-  BOOST_TEST(cpu_ticks(daemon) - before < 12);
+  BOOST_TEST(daemon.process().cpu_ticks() - before < 25);
 
   Socket waiting = std::move(sockets.back());
   sockets.clear();

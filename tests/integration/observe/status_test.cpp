@@ -36,9 +36,7 @@ BOOST_AUTO_TEST_CASE(status_needs_no_dashboard_and_says_why_a_backend_is_down) {
   sick.set_health(500);
   Daemon daemon(Config{.backends = {well.address(), sick.address()},
                        .pool = "health: {path: /health, interval: 100ms}"});
-  const auto pool = [&] {
-    return Json::parse(daemon.command({"status", "--json"}).out)["pools"][0];
-  };
+  const auto pool = [&] { return Json::parse(daemon.status_json())["pools"][0]; };
   BOOST_REQUIRE(eventually([&] { return pool()["backends"][1]["state"] == "down"; }));
   const auto cause = pool()["backends"][1]["cause"].get<std::string>();
   BOOST_TEST(contains(cause, "500"), cause);

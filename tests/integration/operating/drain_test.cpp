@@ -68,6 +68,40 @@ BOOST_AUTO_TEST_CASE(it_covers_one_pool_or_all) {
   CHECK_CONTAINS(refused(daemon, {"restart"}), "no pool has spawned instances");
 }
 
+BOOST_AUTO_TEST_CASE(wait_counts_requests_from_before_the_backend_was_removed_and_added_again) {
+  Proxy proxy;
+  proxy.hold();
+  Stream waiting = proxy.send();
+  Stream served = proxy.next();
+  const Backend other;
+  proxy.daemon.reload(Config{.backends = {other.address()}}.yaml());
+  proxy.daemon.reload(proxy.config.yaml());
+  Process command = begin_command(proxy.daemon, {"drain", "--wait", proxy.backend.address()});
+  proxy.daemon.process().wait_for("is drained");
+  CHECK_CONTAINS(proxy.daemon.status_json(), "\"in_flight\":1");
+  BOOST_TEST(command.running());
+  served.send(response(200));
+  BOOST_TEST(command.wait() == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_stopping_daemon_gives_its_status_until_another_has_started) {
+  Proxy proxy;
+  proxy.hold();
+  Stream waiting = proxy.send();
+  Stream served = proxy.next();
+  proxy.daemon.process().signal(SIGTERM);
+  BOOST_TEST(proxy.daemon.process().wait_for("stopping: draining ") == "1 connection");
+  CHECK_CONTAINS(done(proxy.daemon, {"status"}), "stopping");
+  Process next =
+      begin_command(proxy.daemon, {"run", "--config", proxy.daemon.folder().path("sidestep.yaml")});
+  next.wait_for("ready");
+  CHECK_CONTAINS(proxy.daemon.status_json(), fmt::format("\"pid\":{}", next.pid()));
+  served.send(response(200));
+  BOOST_TEST(waiting.read().head.status == 200);
+  waiting.close_connection();
+  BOOST_TEST(proxy.daemon.process().wait() == 0);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_SUITE(restart)

@@ -4,10 +4,6 @@ using namespace harness;
 
 namespace {
 
-size_t descriptors_of(pid_t pid) {
-  return std::distance(std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", pid)), {});
-}
-
 // A daemon started with flags, through a link that the test can point elsewhere.
 struct Installed {
   std::string link_to(const std::string& target) const {
@@ -48,9 +44,9 @@ BOOST_AUTO_TEST_CASE(every_socket_is_passed_on_and_only_the_last_stop_removes_fi
     dashboard: '127.0.0.1:0', control_socket: c.sock, routes: [{respond: 204}]})";
   Daemon daemon(yaml);
   const std::string dashboard = daemon.process().wait_for("dashboard at http://");
-  const size_t descriptors = descriptors_of(daemon.pid());
+  const size_t descriptors = open_descriptors(daemon.pid());
   for (int round = 0; round < 3; ++round) daemon.upgrade();
-  BOOST_TEST(eventually([&] { return descriptors_of(daemon.pid()) == descriptors; }));
+  BOOST_TEST(eventually([&] { return open_descriptors(daemon.pid()) == descriptors; }));
   for (size_t i = 0; i < 3; ++i) BOOST_TEST(fetch(daemon.address(i), get()).head.status == 204);
   BOOST_TEST(fetch(dashboard, get("/ready")).head.status == 200);
   done(daemon, {"reload"});

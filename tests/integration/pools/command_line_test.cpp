@@ -15,7 +15,7 @@ Finished sidestep(Strings arguments) {
 
 void check_fails_in_one_line(const Strings& arguments, const Strings& parts) {
   const Finished done = sidestep(arguments);
-  BOOST_TEST((done.status == 1 || done.status == 2), "exit status " << done.status);
+  BOOST_TEST(done.status == 1);
   BOOST_TEST(std::ranges::count(done.err, '\n') == 1, done.err);
   for (const auto& part : parts) CHECK_CONTAINS(done.err, part);
 }
@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(wrong_flags_are_named) {
   };
   for (const auto& [arguments, named] : cases) {
     const Finished done = sidestep(arguments);
-    BOOST_TEST(done.status != 0);
+    BOOST_TEST(done.status == 2);
     CHECK_CONTAINS(done.err, named);
   }
 }

@@ -138,4 +138,19 @@ BOOST_AUTO_TEST_CASE(localhost_is_either_loopback_address) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_drain_outlasts_an_address_leaving_dns) {
+  const Fleet fleet(2);
+  NameServer server(fleet.ips);
+  const Daemon daemon(server.config(fleet.every_address()));
+  const std::string second = "127.0.1.2:" + fleet.port;
+  BOOST_TEST(daemon.command({"drain", second}).status == 0);
+  server.answer({"127.0.1.1"});
+  BOOST_TEST(eventually([&] { return !contains(daemon.status_json(), second); }));
+  server.answer(fleet.ips);
+  BOOST_TEST(eventually([&] { return contains(daemon.status_json(), second); }));
+  BOOST_TEST(reaches_exactly(daemon, {"127.0.1.1"}));
+  BOOST_TEST(daemon.command({"resume", second}).status == 0);
+  BOOST_TEST(reaches_exactly(daemon, fleet.ips));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

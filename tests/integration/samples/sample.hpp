@@ -29,14 +29,9 @@ struct Sample {
     return Client(address).send(harness::get(target));
   }
 
-  uint64_t cpu_ticks() const {
-    std::istringstream fields(read_file(fmt::format("/proc/{}/stat", process.pid())));
-    std::string utime;
-    for (int field = 0; field < 14; ++field) fields >> utime;
-    return std::stoul(utime);
-  }
   void wait_while_it_computes() const {
-    BOOST_REQUIRE(eventually([this, before = cpu_ticks()] { return cpu_ticks() > before + 10; }));
+    BOOST_REQUIRE(eventually(
+        [this, before = process.cpu_ticks()] { return process.cpu_ticks() > before + 10; }));
   }
 };
 

@@ -128,18 +128,18 @@ BOOST_AUTO_TEST_CASE(an_export_has_every_row) {
 
 BOOST_AUTO_TEST_CASE(an_export_waits_for_a_reader_that_stops) {
   const Sample sample("sidestep-worker", *this);
-  const size_t descriptors = sample.process.open_descriptors();
+  const size_t descriptors = open_descriptors(sample.process.pid());
   Socket reader(sample.address);
   reader.send("GET /export?rows=1000000000 HTTP/1.1\r\nHost: sample\r\n\r\n");
   reader.read_through("row-1000,");
   [[maybe_unused]] const size_t resident = sample.process.resident_bytes();
-  settled([&] { return sample.cpu_ticks(); });
+  settled([&] { return sample.process.cpu_ticks(); });
   BOOST_TEST(sample.get("/health").body == "ok\n");
 #ifndef SIDESTEP_SANITIZED  // A sanitizer holds on to freed memory.
   BOOST_TEST(sample.process.resident_bytes() < resident + (size_t{4} << 20));
 #endif
   reader.close();
-  BOOST_TEST(eventually([&] { return sample.process.open_descriptors() <= descriptors; }));
+  BOOST_TEST(eventually([&] { return open_descriptors(sample.process.pid()) <= descriptors; }));
   BOOST_TEST(sample.get("/health").body == "ok\n");
 }
 

@@ -20,8 +20,10 @@ using Clock = std::chrono::steady_clock;
 
 #ifdef SIDESTEP_SANITIZED
 constexpr size_t allowed_growth = 40 << 20;
+constexpr size_t allowed_drift = 8 << 20;  // A sanitizer's own records grow for a long time.
 #else
 constexpr size_t allowed_growth = 16 << 20;
+constexpr size_t allowed_drift = 1 << 20;
 #endif
 
 uint64_t setting(const char* name, uint64_t otherwise) {
@@ -35,9 +37,12 @@ struct Server {
       : protocol(std::move(protocol)), ledger(std::move(ledger)) {
     restart();
   }
-  void restart() {
-    // An exception is a mistake in the script. A crash inside Node is just one more dead backend.
+  // An exception is a mistake in the script. A crash inside Node is just one more dead backend.
+  void check_script() const {
     if (process) BOOST_TEST(!contains(process->err(), "Error"), process->err());
+  }
+  void restart() {
+    check_script();
     process.emplace(Strings{"node", source_file("tests/integration/soak/backend.mjs"),
                             port_of(address.text()), protocol, ledger});
     process->wait_for("listening");
@@ -76,11 +81,14 @@ class Soak {
       BOOST_TEST(
           eventually([&] { return fetch(daemon_.address(), get(path)).head.status == 200; }));
     }
-    daemon_.reload(some_config("off"));  // Checks keep connections of their own.
+    // Before the reload, which may drop a backend and its counters with it.
+    BOOST_TEST(eventually([&] { return is_at_zero(daemon_.status_json()); }),
+               daemon_.status_json());
+    for (const Server& server : servers_) server.check_script();
+    daemon_.reload(some_config("off"));  // Checks open connections of their own.
     Process& process = daemon_.process();
-    BOOST_TEST(eventually([&] { return process.open_descriptors() <= descriptors_; }),
-               process.open_descriptors() << " descriptors, up from " << descriptors_);
-    BOOST_TEST(eventually([&] { return is_at_zero(status()); }), status());
+    BOOST_TEST(eventually([&] { return open_descriptors(process.pid()) <= descriptors_; }),
+               open_descriptors(process.pid()) << " descriptors, up from " << descriptors_);
     return process.resident_bytes();
   }
 
@@ -147,8 +155,6 @@ class Soak {
     killed.restart();
   }
 
-  std::string status() const { return daemon_.command({"status", "--json"}).out; }
-
   static bool is_at_zero(const std::string& status) {
     for (const char* name : {"connections", "queued", "in_flight", "tunnels"}) {
       const std::string key = fmt::format("\"{}\":", name);
@@ -167,7 +173,7 @@ class Soak {
   // A small quarantine, or freed memory would look like growth.
   Daemon daemon_{some_config("off"), {"ASAN_OPTIONS=quarantine_size_mb=16"}};
   // Each of the two workers opens a pipe for its first large body.
-  size_t descriptors_ = daemon_.process().open_descriptors() + 4;
+  size_t descriptors_ = open_descriptors(daemon_.process().pid()) + 4;
 };
 
 }  // namespace
@@ -182,17 +188,24 @@ BOOST_AUTO_TEST_CASE(faults_harm_only_the_requests_that_they_hit) {
   const auto has_seen_all = [&] {
     return tally.whole > 100 && tally.refused && tally.cut && tally.abandoned && tally.tunnels;
   };
-  size_t warm = 0;
+  std::vector<size_t> readings;
   for (int round = 0; round < 2 || Clock::now() < start + length || !has_seen_all(); ++round) {
     BOOST_REQUIRE(Clock::now() < start + length + 120s);
     soak.run_round(std::min<Clock::duration>(length / 4, 30s));
     const size_t resident = soak.check_rest();
-    if (round == 0) warm = resident;
-    BOOST_TEST(resident < warm + allowed_growth);
+    readings.push_back(resident);
+    BOOST_TEST(resident < readings.front() + allowed_growth);
     fmt::print("{:4} s: {} whole, {} refused, {} cut, {} abandoned, {} tunnels; {} KiB resident\n",
                (Clock::now() - start) / 1s, tally.whole.load(), tally.refused.load(),
                tally.cut.load(), tally.abandoned.load(), tally.tunnels.load(), resident / 1024);
     std::fflush(stdout);
   }
   soak.check_ledger();
+  BOOST_TEST(tally.whole.load() > tally.refused + tally.cut);
+  // Memory is flat if the least of the last third is about that of the third before.
+  if (const auto third = std::ssize(readings) / 3; third >= 3) {
+    const auto last = readings.end() - third;
+    BOOST_TEST(*std::min_element(last, readings.end()) <
+               *std::min_element(last - third, last) + allowed_drift);
+  }
 }

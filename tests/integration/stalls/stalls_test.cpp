@@ -11,8 +11,7 @@ struct Pair {
     answerers(daemon, 8);
   }
 
-  std::string status() const { return daemon.command({"status", "--json"}).out; }
-  bool sees_stall() const { return contains(status(), "a probe is unanswered"); }
+  bool sees_stall() const { return contains(daemon.status_json(), "a probe is unanswered"); }
 
   // Sends `request` until it is held by `a`, and then freezes `a`. Returns both ends.
   std::pair<Stream, Stream> catch_in_stall(const Message& request = get()) {

@@ -19,7 +19,7 @@ BOOST_AUTO_TEST_CASE(checks_count_in_a_row) {
   Rig rig;
   rig.check("a", CheckResult::failed, 2);
   rig.check("a", CheckResult::passed, 1);
-  rig.check("a", CheckResult::timed_out, 2);
+  rig.check("a", CheckResult::failed, 2);
   BOOST_TEST(rig.backend("a").state == BackendState::up);
   rig.check("a", CheckResult::failed, 1);
   rig.check("a", CheckResult::passed, 1);

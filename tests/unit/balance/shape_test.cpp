@@ -50,6 +50,7 @@ BOOST_AUTO_TEST_CASE(a_flood_of_paths_from_one_client_pushes_out_no_group_of_ano
   };
   for (uint64_t number = 1; number <= 30; ++number) use(number, 1);
   for (uint64_t number = 1000; number < 50'000; ++number) use(number / 3, 2);
+  BOOST_TEST(table.groups().size() <= 1024U);
   for (uint64_t number = 1; number <= 30; ++number) {
     BOOST_TEST(table.find(base::mix(number) | 1));
     BOOST_TEST(use(100 + number, 1));

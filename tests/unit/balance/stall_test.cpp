@@ -219,4 +219,24 @@ BOOST_AUTO_TEST_CASE(only_what_may_be_rescued_is_offered_a_rescue_and_only_once)
   BOOST_TEST(copy.wakes == 0U);
 }
 
+BOOST_AUTO_TEST_CASE(a_class_of_requests_whose_copies_stall_backends_is_left_out) {
+  WarmRig rig;
+  const auto spreads = [&] {
+    TestLease& caught = stall(rig, "a", {.rescuable = true});
+    TestLease& copy = rig.idle_lease();
+    const bool rescued = copy.rescue(caught, rig.now) == Verdict::granted;
+    if (rescued) rig.frozen.insert(copy.target().name);
+    rig.pass(200ms);
+    rig.frozen.clear();
+    rig.pass(1ms);
+    for (TestLease* lease : {&caught, &copy}) lease->close(Outcome::completed, rig.now);
+    return rescued;
+  };
+  int spread = 0;
+  while (spread < 10 && spreads()) ++spread;
+  BOOST_TEST((spread >= 2 && spread <= 3), spread);
+  rig.pass(15s);
+  BOOST_TEST(spreads());
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -129,4 +129,33 @@ BOOST_AUTO_TEST_CASE(a_tunnel_needs_an_offer_and_lasts_a_quiet_hour) {
   BOOST_TEST(!client.paired);
 }
 
+BOOST_AUTO_TEST_CASE(a_half_closed_tunnel_lasts_while_its_reader_moves) {
+  End& client = request({.method = "GET", .upgrade = "websocket"}, true);
+  backend().respond(101, false);
+  client.send("", true);
+  client.set_full(true);
+  client.stuck = 1s;
+  for (int minute = 0; minute < 5; ++minute) pass(1min);
+  BOOST_TEST(client.paired);
+  client.stuck = 1h;
+  pass(2min);
+  BOOST_TEST(!client.paired);
+}
+
+BOOST_AUTO_TEST_CASE(a_repeated_pause_shows_a_slow_reader_and_lets_nothing_through) {
+  End& client = get();
+  backend().respond(200, false);
+  for (int i = 0; i < 5; ++i) client.set_full(true), pass(59s);
+  BOOST_TEST((client.paired && backend().paused));
+}
+
+BOOST_AUTO_TEST_CASE(a_request_that_is_refused_in_the_queue_has_its_wait_recorded) {
+  Rig rig({.max_body = 1}, {.max_in_flight = 1});
+  for (int i = 0; i < 3; ++i) rig.get();
+  End& client = rig.upload();
+  rig.pass(1s);
+  client.send("too much");
+  BOOST_TEST((client.status() == 413 && rig.last_queued == 1s));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -43,6 +43,7 @@ class End final : public http::Stream {
   bool paired = true;
   bool connecting = false;
   bool full = false;
+  base::Duration stuck = base::Duration::max();
   bool unseen = false;  // By the backend, as far as the proxy was told.
   // Of what it sends.
   std::string sent;
@@ -81,6 +82,7 @@ class End final : public http::Stream {
     expect(paired);
     paused = is_paused;
   }
+  base::Duration stuck_for() const override { return stuck; }
 
   static void expect(bool holds) {
     if (!holds) BOOST_ERROR("the contract of a stream is broken");
@@ -157,6 +159,7 @@ class Rig : public core::Connector, public core::Recorder {
   std::deque<End> backends;
   std::vector<Connection> connections;  // For each of `backends`.
   std::vector<core::Failure> records;
+  base::Duration last_queued{};
   bool connect_slowly = false;
 
  private:
@@ -170,6 +173,7 @@ class Rig : public core::Connector, public core::Recorder {
   }
   void record(const http::Head&, const core::Record& record) override {
     records.push_back(record.failure);
+    last_queued = record.queued;
   }
 };
 

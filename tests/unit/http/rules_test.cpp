@@ -1,4 +1,5 @@
 #include "http/rules.hpp"
+#include "http/forwarding.hpp"
 
 #include <boost/test/unit_test.hpp>
 
@@ -56,6 +57,15 @@ BOOST_AUTO_TEST_CASE(only_a_protocol_other_than_http_can_be_upgraded_to) {
   BOOST_TEST(settled("Host:|Connection:upgrade|Upgrade:H2C,TLS/1.2,HTTP/2.0").upgrade.empty());
   BOOST_TEST(settled("Upgrade:websocket", 101).upgrade == "websocket");
   BOOST_TEST(settled("Connection:upgrade|Upgrade:websocket", 200).upgrade.empty());
+}
+
+BOOST_AUTO_TEST_CASE(connection_may_name_32_headers) {
+  for (const int count : {32, 33}) {
+    std::string fields = "Host:a|Connection:a";
+    for (int i = 1; i < count; ++i) fields += ",a";
+    Head head = head_with(fields);
+    BOOST_TEST(settle_fields(head) == (count == 32));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(ambiguous_heads_are_refused) {

@@ -7,16 +7,28 @@
 // HTTP/2 written by hand, since nghttp2 will not send what is wrong.
 namespace sidestep::test {
 
-enum class Frame : uint8_t { data = 0, headers = 1, reset = 3, settings = 4 };
+// RFC 9113 §6.
+enum class Frame : uint8_t {
+  data = 0,
+  headers = 1,
+  reset = 3,
+  settings = 4,
+  ping = 6,
+  window_update = 8,
+  continuation = 9
+};
 inline constexpr uint8_t end_stream = 1;
 inline constexpr uint8_t end_headers = 4;
 
-inline std::string frame(Frame type, uint8_t flags, uint8_t stream, std::string_view payload) {
-  const auto byte = [](auto value) { return static_cast<char>(value); };
-  const size_t size = payload.size();
-  return std::string{
-      byte(size >> 16), byte(size >> 8), byte(size), byte(type), byte(flags), 0, 0, 0, byte(stream)}
-      .append(payload);
+inline std::string big_endian(uint32_t value) {
+  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16),
+          static_cast<char>(value >> 8), static_cast<char>(value)};
+}
+
+inline std::string frame(Frame type, uint8_t flags, uint32_t stream,
+                         std::string_view payload = {}) {
+  return big_endian(payload.size()).substr(1) + static_cast<char>(type) + static_cast<char>(flags) +
+         big_endian(stream).append(payload);
 }
 
 // RFC 7541 §6.2.2: a literal field that is not indexed.

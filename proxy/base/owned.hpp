@@ -2,7 +2,7 @@
 
 #include <memory>
 
-namespace sidestep::sample {
+namespace sidestep::base {
 
 template <auto release>
 struct Releaser {
@@ -13,4 +13,4 @@ struct Releaser {
 template <typename Object, auto release>
 using Owned = std::unique_ptr<Object, Releaser<release>>;
 
-}  // namespace sidestep::sample
+}  // namespace sidestep::base
