@@ -43,7 +43,8 @@ void Mistakes::add(Place place, std::string message) {
   ++count_;
   found_.emplace(place, std::move(message));
   if (found_.size() < max_mistakes) return;
-  throw Invalid(fmt::format("{}\nstopped after {} mistakes", report(), max_mistakes));
+  throw Invalid(fmt::format("{}\n{}", report(),
+                            line({}, fmt::format("stopped after {} mistakes", max_mistakes))));
 }
 
 void Mistakes::stop(Place place, std::string message) {
@@ -55,14 +56,18 @@ void Mistakes::throw_if_any() const {
   if (count_ > 0) throw Invalid(report());
 }
 
+std::string Mistakes::line(Place place, const std::string& message) const {
+  std::string where = file_;
+  if (place.line > 0) where += fmt::format(":{}:{}", place.line, place.column);
+  if (!where.empty()) where += ": ";
+  return base::printable(where + message);
+}
+
 std::string Mistakes::report() const {
   std::string text;
   for (const auto& [place, message] : found_) {
-    std::string where = file_;
-    if (place.line > 0) where += fmt::format(":{}:{}", place.line, place.column);
-    if (!where.empty()) where += ": ";
     if (!text.empty()) text += '\n';
-    text += base::printable(where + message);
+    text += line(place, message);
   }
   return text;
 }

@@ -33,6 +33,7 @@ class Mistakes {
   size_t count() const { return count_; }
 
  private:
+  std::string line(Place place, const std::string& message) const;
   std::string report() const;
 
   std::string file_;

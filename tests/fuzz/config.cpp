@@ -51,7 +51,9 @@ void check_pool(const core::PoolSettings& pool) {
 extern "C" FILE* __real_fopen(const char* path, const char* mode);
 extern "C" FILE* __wrap_fopen(const char* path, const char* mode) {
   static char content[] = "enough bytes for a page or for a secret\n";
-  return loading ? fmemopen(content, sizeof(content) - 1, "r") : __real_fopen(path, mode);
+  // libFuzzer writes the input that failed while a load is under way.
+  return loading && *mode == 'r' ? fmemopen(content, sizeof(content) - 1, "r")
+                                 : __real_fopen(path, mode);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 

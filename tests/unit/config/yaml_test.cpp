@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(limits_are_enforced) {
 
   std::string unknown;
   for (int i = 0; i < 300; ++i) unknown += fmt::format("k{}: 1\n", i);
-  BOOST_TEST(mistakes_in(with_top(unknown)).ends_with("\nstopped after 200 mistakes"));
+  BOOST_TEST(mistakes_in(with_top(unknown)).ends_with(".yaml: stopped after 200 mistakes"));
 }
 
 BOOST_AUTO_TEST_CASE(a_damaged_file_loads_or_is_refused_with_a_place) {
