@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -16,6 +17,7 @@ struct Shelf {
 };
 
 inline constexpr size_t step = 64;
+inline constexpr size_t fetched_ahead = 768;
 inline constexpr size_t largest_stepped = 2048;
 inline constexpr size_t stepped_shelves = largest_stepped / step + 1;
 inline thread_local constinit std::array<Shelf, stepped_shelves + 64> shelves{};
@@ -38,6 +40,10 @@ inline void* take_block(size_t size) {
   void* const block = shelf.top;
   if (!block) return ::operator new(block_size(size));
   shelf.top = *static_cast<void**>(block);
+  // Among many connections the next block has left the cache, and it will soon be wanted.
+  for (size_t at = 0; shelf.top && at < std::min(size, detail::fetched_ahead); at += detail::step) {
+    __builtin_prefetch(static_cast<const char*>(shelf.top) + at, 1);
+  }
   if (--shelf.count < shelf.lowest) shelf.lowest = shelf.count;
   return block;
 }

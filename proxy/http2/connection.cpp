@@ -10,6 +10,7 @@ namespace {
 
 constexpr uint32_t stream_window = 256 * 1024;
 constexpr int32_t connection_window = 16 * 1024 * 1024;
+constexpr size_t full_frame = 16'384;
 
 // Pings, settings, priorities and empty frames that may come in a row with no request moving.
 constexpr uint32_t max_idle_frames = 1000;
@@ -100,8 +101,14 @@ struct Connection::Callbacks {
   static int send_data(Session* session, Frame*, const uint8_t* frame_head, size_t size,
                        nghttp2_data_source* source, void* context) {
     if (send(session, frame_head, 9, 0, context) < 0) return NGHTTP2_ERR_WOULDBLOCK;
-    self(context).idle_frames_ = 0;
-    static_cast<Stream*>(source->ptr)->write_data(*self(context).out_, size);
+    Connection& connection = self(context);
+    connection.idle_frames_ = 0;
+    base::Buffer& out = *connection.out_;
+    // A full frame is seldom the last, and a buffer that grew by steps would copy them all again.
+    if (size >= full_frame && out.size() < connection.out_limit_) {
+      out.reserve(connection.out_limit_ - out.size() + size);
+    }
+    static_cast<Stream*>(source->ptr)->write_data(out, size);
     return 0;
   }
 

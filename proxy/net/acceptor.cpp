@@ -2,7 +2,6 @@
 
 #include <netdb.h>
 #include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <sys/stat.h>
 
 #include <cstring>
@@ -71,9 +70,9 @@ Acceptor::Acceptor(Loop& loop, int fd, Callback accepted)
       accepted_(std::move(accepted)),
       watch_(loop, fd, Watch::For::reading, [this] { take_some(); }),
       rest_(loop, [this] { watch_.start(); }) {
-  // Accepted sockets inherit it, which saves each a system call.
-  const int on = 1;
-  setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
+  // Accepted sockets inherit both, which saves each the system calls.
+  send_at_once(fd);
+  delay_acks(fd, true);
 }
 
 bool Acceptor::take_one() {

@@ -128,7 +128,7 @@ void Loop::post(std::function<void()> job) {
 const Loop::Pipe* Loop::pipe() {
   if (int ends[2]; !pipe_ && pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0) {
     pipe_ = {base::Descriptor(ends[0]), base::Descriptor(ends[1])};
-    fcntl(ends[0], F_SETPIPE_SZ, 1 << 20);  // A smaller one only takes more turns.
+    fcntl(ends[0], F_SETPIPE_SZ, 1 << 18);  // A smaller one only takes more turns.
   }
   return pipe_ ? &*pipe_ : nullptr;
 }

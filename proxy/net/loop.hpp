@@ -92,7 +92,9 @@ class Loop : public base::Agenda {
   friend class Event;
   friend class Socket;
 
-  static constexpr size_t read_size = size_t{128} * 1024;
+  // What a connection moves in one turn fits, with its framing, in one of the kernel's 64 KiB
+  // packets. A second one straight after would cost a timer wherever TCP is paced, as under BBR.
+  static constexpr size_t read_size = 64'000;
 
   struct Pipe {
     base::Descriptor out;
@@ -114,6 +116,7 @@ class Loop : public base::Agenda {
   Timer trim_timer_;
   base::Time wheel_due_ = base::never;
   unsigned events_in_round_ = 0;
+  bool more_follows_ = false;  // The bytes being handled are only the start of what has come.
   std::atomic<bool> stopped_ = false;
 
   std::mutex posted_mutex_;

@@ -15,8 +15,6 @@ namespace {
 // From this size, a system call of its own costs less than a copy.
 constexpr size_t direct_write_size = size_t{16} * 1024;
 
-constexpr size_t largest_piped_write = 1 << 20;
-
 }  // namespace
 
 Socket::~Socket() {
@@ -29,8 +27,13 @@ int Socket::fd() const {
 
 void Socket::adopt(base::Descriptor descriptor) {
   set_event(descriptor.release(), 0);
-  has_descriptor_ = just_adopted_ = true;
+  has_descriptor_ = just_adopted_ = acks_delayed_ = true;
   schedule();
+}
+
+void Socket::expect_more() {
+  if (acks_delayed_ && has_descriptor_) delay_acks(fd(), false);
+  acks_delayed_ = false;
 }
 
 bool Socket::put_off_watching() {
@@ -137,8 +140,11 @@ bool Socket::read_once() {
   if (size < 0 && errno != EAGAIN && errno != EINTR) failed(strerrordesc_np(errno));
   if (size <= 0 || pipe) return false;
   const std::string_view bytes(space, size);
+  const bool has_more = bytes.size() == plan.size;
+  loop_.more_follows_ = has_more;
   tls_ ? decrypt(bytes) : received(bytes);
-  return bytes.size() == plan.size;
+  loop_.more_follows_ = false;
+  return has_more;
 }
 
 ssize_t Socket::read_piped(const Loop::Pipe& pipe, size_t size) {
@@ -212,13 +218,14 @@ base::Duration Socket::stuck_for() const {
 size_t Socket::pipe_room() {
   if (tls_ || !has_descriptor_ || connecting_) return 0;
   send_output();
-  return kernel_full_ || write_error_ != 0 ? 0 : std::min(send_room(fd()), largest_piped_write);
+  return kernel_full_ || write_error_ != 0 ? 0 : std::min(send_room(fd()), Loop::read_size);
 }
 
 void Socket::write(base::Piped& bytes) {
   const ssize_t sent = splice(bytes.fd, nullptr, fd(), nullptr, bytes.size, SPLICE_F_NONBLOCK);
   if (sent < 0 && errno != EAGAIN) write_error_ = errno;
   has_sent_ |= sent > 0;
+  corked_ &= sent <= 0;
   bytes.size -= std::max<ssize_t>(sent, 0);
   schedule();
   // The pipe is shared, so what the kernel did not take after all is copied.
@@ -238,8 +245,9 @@ void Socket::write(base::Piped& bytes) {
 size_t Socket::send(std::string_view first, std::string_view second, std::string_view third) {
   const size_t size = first.size() + second.size() + third.size();
   if (size == 0 || write_error_ != 0) return size;
-  // The last bytes wait for the FIN, and share its packet.
-  const int flags = MSG_NOSIGNAL | (finishing_ ? MSG_MORE : 0);
+  // The start of a large body shares a packet with what follows, and the last bytes with the FIN.
+  corked_ = loop_.more_follows_;
+  const int flags = MSG_NOSIGNAL | (corked_ || finishing_ ? MSG_MORE : 0);
   ssize_t sent = 0;
   if (size == first.size()) {
     sent = plain_send(fd(), first.data(), size, flags);
@@ -282,6 +290,8 @@ void Socket::run() {
   flushing_ = false;
   if (closed_) return;
   send_output();
+  if (corked_) send_at_once(fd());
+  corked_ = false;
   if (write_error_ != 0 && !write_error_told_) {
     write_error_told_ = true;
     write_failed(strerrordesc_np(write_error_));

@@ -58,6 +58,10 @@ class Socket : public base::Task {
     if (!paused && !watching_reads_) schedule();
   }
 
+  // An adopted socket leaves its first acknowledgement to the response. A peer that has more to
+  // send may be waiting for that acknowledgement, and this releases it.
+  void expect_more();
+
   // A socket that was adopted with bytes waiting is read before libevent has heard of it. These
   // keep it that way and end that, and say whether they did anything.
   bool put_off_watching();
@@ -143,6 +147,8 @@ class Socket : public base::Task {
   bool at_end_ : 1 = false;
   bool kernel_full_ : 1 = false;
   bool has_sent_ : 1 = false;
+  bool corked_ : 1 = false;
+  bool acks_delayed_ : 1 = false;
   bool flushing_ : 1 = false;
   bool finishing_ : 1 = false;
   bool finished_ : 1 = false;

@@ -12,8 +12,7 @@ namespace {
 
 void tune_for_backend(int fd, const SocketAddress& address) {
   if (address.family() == AF_UNIX) return;
-  const int on = 1;
-  setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
+  send_at_once(fd);
   // Loopback has no queue to protect, and where BBR is the default its pacing timers are costly.
   constexpr std::string_view unpaced = "reno";
   if (address.ip().is_loopback()) {
@@ -47,6 +46,16 @@ base::Descriptor begin_connecting(const SocketAddress& address, int& error) {
 bool is_shortage(int error) {
   return error == EMFILE || error == ENFILE || error == ENOBUFS || error == ENOMEM ||
          error == EADDRNOTAVAIL;
+}
+
+void send_at_once(int fd) {
+  const int on = 1;
+  setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
+}
+
+void delay_acks(int fd, bool delayed) {
+  const int quick = delayed ? 0 : 1;
+  setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, &quick, sizeof(quick));
 }
 
 int pending_error(int fd) {

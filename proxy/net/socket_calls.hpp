@@ -26,6 +26,10 @@ base::Descriptor begin_connecting(const SocketAddress& address, int& error);
 // Whether `error` is a want of something on this machine, such as a descriptor or a port.
 bool is_shortage(int error);
 
+// Turns off Nagle's algorithm. Each call also sends what MSG_MORE held back.
+void send_at_once(int fd);
+void delay_acks(int fd, bool delayed);
+
 int pending_error(int fd);
 // Nothing unless it is TCP.
 std::optional<base::Duration> time_since_last_send(int fd);

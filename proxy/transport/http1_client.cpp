@@ -31,6 +31,7 @@ void Http1Client::take_over(base::Buffer pipelined) {
 
 void Http1Client::await_more() {
   update_pause();
+  if (!input_ended_) connection_.expect_more();
   // Nothing more will come, and most responses are out before its leaving could matter.
   if (client_closes_ && input_ended_ && connection_.put_off_watching()) {
     connection_.set_deadline(base::Agenda::grain);

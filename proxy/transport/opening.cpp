@@ -9,6 +9,7 @@ namespace sidestep::transport {
 
 Opening::Opening(ClientConnection& connection, std::shared_ptr<const Entrance> entrance)
     : connection_(connection), entrance_(std::move(entrance)) {
+  if (entrance_->proxy_protocol || entrance_->tls) connection_.expect_more();
   if (!entrance_->proxy_protocol) enter({});
 }
 
@@ -36,8 +37,11 @@ void Opening::received(std::string_view bytes) {
     }
   } else {
     constexpr auto mark = http2::Connection::preface.substr(0, 6);
-    if (bytes.starts_with(mark)) return connection_.become(new Http2Client(connection_), bytes);
-    if (!mark.starts_with(bytes)) return connection_.become(new Http1Client(connection_), bytes);
+    const bool is_http2 = bytes.starts_with(mark);
+    if (!is_http2 && !mark.starts_with(bytes))
+      return connection_.become(new Http1Client(connection_), bytes);
+    connection_.expect_more();
+    if (is_http2) return connection_.become(new Http2Client(connection_), bytes);
   }
   if (earlier.empty()) earlier.append(bytes);
   held_ = std::move(earlier);

@@ -66,7 +66,10 @@ const againstPeers = [
     title: 'A new connection for each request',
     plan: { keep_alive: false, connections: 64 },
     fixedRate: 2000,
-    contenders: rivals({ haproxy: { defaults: ['option tcp-smart-accept'] } }),
+    contenders: rivals({
+      nginx: { listen: 'deferred' },
+      haproxy: { defaults: ['option tcp-smart-accept'] },
+    }),
     lead: 1.15,
   },
   {
@@ -177,6 +180,9 @@ const againstItself = [
       ours('one of each', { backendCount: 1 }),
       ours('1,000 routes', { backendCount: 1, routes }),
       ours('1,000 backends'),
+      // What a thousand sockets that are out of the CPU's cache cost another proxy.
+      { name: 'haproxy, one backend', program: 'haproxy', backendCount: 1 },
+      { name: 'haproxy, 1,000 backends', program: 'haproxy' },
     ],
   },
   {

@@ -1,4 +1,5 @@
-// Its own settings: `balance` is a directive for the upstream, and `directives` go in the location.
+// Its own settings: `balance` is a directive for the upstream, `listen` an option for the
+// listener, and `directives` go in the location.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -47,7 +48,7 @@ http {
     keepalive_timeout 4s;
   }
   server {
-    listen 127.0.0.1:${port} backlog=4096 ${tls ? 'ssl' : ''} ${http2 ? 'http2' : ''};
+    listen 127.0.0.1:${port} backlog=4096 ${setup.listen ?? ''} ${tls ? 'ssl' : ''} ${http2 ? 'http2' : ''};
     ssl_protocols TLSv1.2 TLSv1.3;
     ${lines(tls ? [`ssl_certificate ${tls.cert}`, `ssl_certificate_key ${tls.key}`] : [])}
     location / {
