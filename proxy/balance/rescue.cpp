@@ -49,13 +49,14 @@ void Rescue::judge_copies(Backend& backend, base::Time now) {
     if (suspicion == Suspicion::came_after) return;
     (suspicion == claim.attempt.suspicion ? alike : unlike)[slot(claim.attempt.suspicion)] = true;
   });
-  const bool explained = std::ranges::count(alike, true) > 0;
-  for (size_t index = 0; index < classes; ++index) {
-    if (alike[index]) {
-      strike(index, class_traits[index].strikes, now);
-    } else if (unlike[index] && !explained) {
-      strike(index, 0.5, now);
+  // The class that explains the stall best takes the blame alone.
+  for (const Suspicion suspicion : {Suspicion::blocks_at_once, Suspicion::blocks_later}) {
+    if (alike[slot(suspicion)]) {
+      return strike(slot(suspicion), class_traits[slot(suspicion)].strikes, now);
     }
+  }
+  for (size_t index = 0; index < classes; ++index) {
+    if (unlike[index]) strike(index, 0.5, now);
   }
 }
 

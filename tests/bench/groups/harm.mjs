@@ -20,6 +20,7 @@ const contenders = () =>
   ]);
 
 const limit = 1.1;
+const leastThroughput = 0.97;
 
 // Both contenders get the same arrivals, so these totals can be compared in pairs.
 function latencyByTenth({ from, to, measured }) {
@@ -62,7 +63,7 @@ function judge({ ours, peer, ratio, margin }) {
   latency.measured += ` ± ${margin.toFixed(2)}`;
   return together(
     latency,
-    atLeast('throughput', ours.rate / peer.rate, 0.97, 'x'),
+    atLeast('throughput', ours.rate / peer.rate, leastThroughput, 'x'),
     atMost('failed', ours.failed, peer.failed),
   );
 }
@@ -83,9 +84,13 @@ export const harm = trialGroup({
   contenders,
   parallel: ({ row }) => row.parallel,
   summarise,
-  undecided(figures) {
+  rounds: 2,
+  again(row, figures) {
     const pair = compare(figures);
-    return pair && Math.abs(pair.ratio - limit) < pair.margin;
+    if (!pair) return false;
+    // One long block across the end of a run moves its throughput by as much as this.
+    const closeOnThroughput = Math.abs(pair.ours.rate / pair.peer.rate - leastThroughput) < 0.015;
+    return closeOnThroughput || Math.abs(pair.ratio - limit) < pair.margin;
   },
   report(figures) {
     const pair = compare(figures);

@@ -1,5 +1,6 @@
 // The stall rows. The first kind of request is the light one. Each goal names a `metric` of their
 // latency and the `gain` over the best peer that sidestep must reach, with or without `rescue`.
+// A `chancy` row turns on the few moments when every backend is blocked, so it runs on three seeds.
 import { work } from '../harness/backends.mjs';
 
 const light = (wait = 20) => ({ path: '/api/users/{id}', rate: 1000, headers: work({ wait }) });
@@ -37,6 +38,7 @@ export const scenarios = [
     name: 'hidden',
     title: "Heavy has the light requests' path",
     kinds: [light(), heavy(light().path)],
+    chancy: true,
     goals: [
       { metric: 'slow', gain: 1.5 },
       { metric: 'slow', gain: 4, rescue: true },
@@ -52,6 +54,7 @@ export const scenarios = [
     name: 'pauses',
     title: 'Each backend freezes 200 ms about every 2 s, with rescue',
     kinds: [light()],
+    chancy: true,
     app: { pause: { ms: 200, everyMs: 2000 } },
     goals: [{ metric: 'p999', gain: 3, rescue: true }],
   },

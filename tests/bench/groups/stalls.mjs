@@ -41,7 +41,7 @@ function contenders({ goals, heavyPath, alone }) {
   return chosen([...ours, ...peers, ...byHand]);
 }
 
-function summarise({ row, contender, runs: [{ from, to, all, measured, counts, cpuMs }] }) {
+function figuresOf(row, { from, to, all, measured, counts, cpuMs }) {
   const served = measured.filter(succeeded);
   const light = latencies(served.filter(({ kind }) => kind === 0));
   const heavy = latencies(served.filter(({ kind }) => row.kinds[kind].heavy));
@@ -49,20 +49,33 @@ function summarise({ row, contender, runs: [{ from, to, all, measured, counts, c
   const distinct = new Set(runs).size;
   const percent = (count, whole) => (100 * count) / whole.length;
   return {
-    contender,
     p50: median(light),
     p99: quantile(light, 0.99),
     p999: quantile(light, 0.999),
     slow: percent(light.filter((ms) => ms > 100).length, light),
     heavyMedian: median(heavy),
     heavyP95: quantile(heavy, 0.95),
-    failed: failures(all).length,
-    failures: describeFailures(all),
     neverRan: all.length - distinct,
     ranAgain: percent(runs.length - distinct, all),
     probes: percent(sum(counts.map(({ probes }) => probes)), measured),
     fiveProbesASecond: percent((5 * row.backends * (to - from)) / 1000, measured),
     micros: (1000 * cpuMs) / all.length,
+  };
+}
+
+// Each figure is the median of the runs, except that any run's lost or repeated requests count.
+function summarise({ row, contender, runs }) {
+  const each = runs.map((run) => figuresOf(row, run));
+  const values = (key) => each.map((figures) => figures[key]);
+  const all = runs.flatMap((run) => run.all);
+  return {
+    ...Object.fromEntries(Object.keys(each[0]).map((key) => [key, median(values(key))])),
+    contender,
+    each,
+    failed: failures(all).length,
+    failures: describeFailures(all),
+    neverRan: sum(values('neverRan')),
+    ranAgain: Math.max(...values('ranAgain')),
   };
 }
 
@@ -120,6 +133,8 @@ export const stalls = trialGroup({
   contenders,
   parallel,
   summarise,
+  rounds: 3,
+  again: (row) => row.chancy,
   report: (figures, row) => ({
     lines: figures.map(line),
     checks: figures.filter(isOurs).map((ours) => judge(ours, figures, row)),

@@ -8,7 +8,7 @@ export const usage = `usage: ./run bench [OPTION...] [ROW|GROUP...]
   --list          name the groups and rows
   --only A,B      run only these programs or contenders: sidestep, nginx, haproxy, relay
   --seconds N     length of a CPU round (0.5), or of a stall or harm run after its warm-up (20)
-  --rounds N      CPU rounds (7), or the most runs of a harm row that is too close to call (2)
+  --rounds N      CPU rounds (7), or the most runs of a stall row (3) or a harm row (2)
   --parallel N    stall or harm contenders that run at the same moment
   --seed N        for the arrivals (1)
   --bin DIR       where sidestep and the sample backends are (build/bin)

@@ -68,8 +68,8 @@ async function runRound(trials, parallel, seed) {
 
 // A group of rows that are made of trials. `summarise` reduces a trial's runs to its figures, and
 // `report` makes a row's lines and checks from those of its contenders. A row runs again, with
-// other arrivals, while `undecided` says so of its figures and rounds remain.
-export function trialGroup({ contenders, parallel, summarise, report, undecided, ...group }) {
+// other arrivals, while `again` says so of it and its figures, and `rounds` remain.
+export function trialGroup({ contenders, parallel, summarise, report, again, rounds, ...group }) {
   const trials = new Map();
   const errorOf = (row) => trials.get(row).find(({ error }) => error)?.error;
   const figuresOf = (row) => trials.get(row).map(summarise);
@@ -82,13 +82,13 @@ export function trialGroup({ contenders, parallel, summarise, report, undecided,
           contenders(row).map((contender) => ({ row, contender, runs: [] })),
         );
       }
-      for (let round = 0, left = rows; round < (options.rounds ?? 2); round++) {
+      for (let round = 0, left = rows; round < (options.rounds ?? rounds); round++) {
         await runRound(
           left.flatMap((row) => trials.get(row)),
           parallel,
           options.seed + round,
         );
-        left = left.filter((row) => !errorOf(row) && undecided?.(figuresOf(row)));
+        left = left.filter((row) => !errorOf(row) && again(row, figuresOf(row)));
       }
     },
     measure(row) {
