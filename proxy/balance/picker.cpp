@@ -50,7 +50,7 @@ Obstacle Picker::obstacle_of(const Backend& backend) const {
     return Obstacle::failing;
   if (settings_.avoid_stalls != AvoidStalls::on) return Obstacle::none;
   if (backend.pulse.stalled()) return Obstacle::stalled;
-  if (backend.pulse.liveness() == Liveness::doubted) return Obstacle::doubted;
+  if (backend.pulse.liveness() != Liveness::alive) return Obstacle::doubted;
   if (backend.block_by != base::never) return Obstacle::expecting;
   return backend.drainer ? Obstacle::draining : Obstacle::none;
 }

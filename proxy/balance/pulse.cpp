@@ -10,6 +10,7 @@ constexpr base::Duration stays_warm = 3s;
 // A probe that fails later than this was given up on, rather than refused.
 constexpr base::Duration given_up_after = 1s;
 constexpr base::Duration suspiciously_far = 20ms;
+constexpr base::Duration overdue_after_doubt = 3ms;
 constexpr double costly_probe = 5;
 
 }  // namespace
@@ -48,7 +49,7 @@ void Pulse::responded(base::Time sent, const Vigil& vigil, base::Time now) {
 }
 
 void Pulse::challenge(base::Time now) {
-  if (stalled() || clustered()) return;
+  if (overdue() || clustered()) return;
   liveness_ = Liveness::doubted;
   challenged_ = now;
   probe_at_ = now;
@@ -97,8 +98,9 @@ base::Time Pulse::next_verdict(const Vigil& vigil) const {
   if (liveness_ == Liveness::stalled) return stall_.proven + hung_after;
   const base::Time since = unanswered_since(vigil);
   if (clustered()) return since + cluster_patience;
-  return since + (liveness_ == Liveness::alive ? answer_time_.doubt_after(cold_)
-                                               : answer_time_.stall_after(cold_));
+  if (liveness_ == Liveness::overdue) return since + answer_time_.stall_after(cold_);
+  const base::Time doubt = since + answer_time_.doubt_after(cold_);
+  return liveness_ == Liveness::alive ? doubt : doubt + overdue_after_doubt;
 }
 
 base::Time Pulse::second_probe_at(const Vigil& vigil) const {
@@ -134,10 +136,10 @@ bool Pulse::examine(bool busy, const Vigil& vigil, base::Time now) {
   cluster_.weigh(answer_time_.stall_after(false), now);
   if (next_verdict(vigil) <= now) {
     liveness_ = static_cast<Liveness>(static_cast<int>(liveness_) + 1);
-    if (liveness_ == Liveness::stalled) {
+    if (liveness_ == Liveness::overdue) {
       stall_ = {.last_sign = quiet_since_, .proven = std::max(asked_, quiet_since_)};
-      cluster_.on_stall();
     }
+    if (liveness_ == Liveness::stalled) cluster_.on_stall();
   }
   if (second_probe_at(vigil) > now) return false;
   probes_out_ = 2;

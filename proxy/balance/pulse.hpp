@@ -12,6 +12,7 @@ namespace sidestep::balance {
 enum class Liveness : uint8_t {
   alive,
   doubted,  // A probe is late. Worth steering by, but too short to count.
+  overdue,  // Worth a rescue, which costs little if it was needless.
   stalled,
   hung,  // Stalled for so long that it is as good as down.
 };
@@ -33,16 +34,17 @@ struct Stall {
 };
 
 // Tells a blocked backend from a waiting one. While it has work, a silence brings a probe. For as
-// long as that is out and nothing else is heard, the backend goes from alive through doubted and
-// stalled to hung. Any response or answer takes it back.
+// long as that is out and nothing else is heard, the backend goes from alive step by step to hung.
+// Any response or answer takes it back.
 class Pulse {
  public:
   static constexpr base::Duration hung_after = 10s;
 
   Liveness liveness() const { return liveness_; }
+  bool overdue() const { return liveness_ >= Liveness::overdue; }
   bool stalled() const { return liveness_ >= Liveness::stalled; }
   bool clustered() const { return cluster_.clustered(); }
-  // The stall that is going on, or else the last.
+  // Valid while it is overdue, and until it next is.
   const Stall& stall() const { return stall_; }
   base::Duration round_trip() const { return answer_time_.round_trip(); }
 

@@ -84,7 +84,7 @@ bool Rescue::worthwhile(const Claim& claim, const Stall& stall) const {
 void Rescue::offer(Backend& backend, base::Time now) {
   std::array<unsigned, classes> offered{};
   backend.each_recent([&](Claim& claim) {
-    if (claim.attempt.rescue != RescueRole::none) return;
+    if (claim.attempt.rescue > RescueRole::offered) return;
     if (!worthwhile(claim, backend.pulse.stall())) return;
     claim.attempt.suspicion = suspicion_in_stall(claim);
     if (now < records_[slot(claim.attempt.suspicion)].paused_until) return;
@@ -99,7 +99,7 @@ void Rescue::offer(Backend& backend, base::Time now) {
 
 bool Rescue::wanted(const Claim& claim, base::Time now) const {
   return claim.phase == Claim::Phase::sent && claim.attempt.rescue == RescueRole::offered &&
-         claim.backend->pulse.stalled() && credit_ >= 1 &&
+         claim.backend->pulse.overdue() && credit_ >= 1 &&
          now >= records_[slot(claim.attempt.suspicion)].paused_until;
 }
 

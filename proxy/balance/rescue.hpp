@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdint>
 
-#include "balance/ticker.hpp"
 #include "balance/learner.hpp"
+#include "balance/ticker.hpp"
 
 namespace sidestep::balance {
 
@@ -19,6 +19,8 @@ class Rescue {
     credit_ = std::min(credit_ + share, std::max(credit_, least_savings + in_flight));
   }
 
+  // Whether to rescue before a stall is certain.
+  bool can_afford_haste() const { return credit_ >= least_savings / 2; }
   // A stall has just been found.
   void judge_copies(Backend& backend, base::Time now);
   // Wakes the owners of the requests worth rescuing.

@@ -10,6 +10,7 @@ void Stalls::examine_due(Chores& chores, base::Time now) {
     if (after == before) continue;
     picker_.rank(*backend);
     if (after == Liveness::doubted && backend->announced == 0) isolation_.on_doubt(now);
+    if (after == Liveness::overdue && rescue_.can_afford_haste()) offer_rescue(*backend, now);
     if (after == Liveness::stalled) begin(*backend, now);
     if (after == Liveness::hung) supervisor_.restand(*backend, now);
     dispatcher_.serve(*backend, now);
@@ -24,6 +25,10 @@ void Stalls::begin(Backend& backend, base::Time now) {
   watch_.on_stall(now);
   learner_.on_stall(now);
   rescue_.judge_copies(backend, now);
+  offer_rescue(backend, now);
+}
+
+void Stalls::offer_rescue(Backend& backend, base::Time now) {
   if (settings_.avoid_stalls == AvoidStalls::on && picker_.open() > 0) rescue_.offer(backend, now);
 }
 

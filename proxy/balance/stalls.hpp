@@ -42,6 +42,7 @@ class Stalls {
   };
 
   void begin(Backend& backend, base::Time now);
+  void offer_rescue(Backend& backend, base::Time now);
   void end(Backend& backend, Claim* first, base::Time now);
   void heard(Backend& backend, Liveness before, base::Time now);
 

@@ -99,6 +99,10 @@ void add_surroundings(std::vector<Row>& rows) {
   rows.push_back(vary("capped", 10, [](auto& s) { s.settings.max_in_flight = 50; }));
   rows.push_back(vary("distant", 5, [](auto& s) { s.machine.delay = 15ms; }));
   rows.push_back(vary("crowded", 6, [](auto& s) { s.machine.crowding = 3ms; }));
+  rows.push_back(vary("crowded-pauses", 3.5, [](Scenario& s) {
+    s = {.kinds = {light()}, .machine = {.crowding = 1ms, .pauses = {200ms, 2s}}, .rescue = true};
+  }));
+  rows.back().metric = Metric::p999;
   rows.push_back(vary("costly-probes", 10, [](auto& s) { s.machine.closes_after_probe = true; }));
   rows.push_back(vary("proxy-pauses", 4, [](auto& s) { s.proxy_pauses = {50ms, 1s}; }));
 }
