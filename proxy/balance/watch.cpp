@@ -23,8 +23,8 @@ void Watch::reset(bool enabled, base::Time now) {
 
 void Watch::advance(Backend& backend, base::Time due) {
   if (!enabled_ || !backend.member) return;
-  // A challenge holds up the queue, so it is not rounded.
-  const bool urgent = backend.pulse.liveness() == Liveness::doubted;
+  // A verdict is not rounded, and nor is a challenge, which holds up the queue.
+  const bool urgent = backend.pulse.liveness() != Liveness::alive && !backend.pulse.stalled();
   backend.examine_at = urgent ? due : due + (grain() - due.time_since_epoch() % grain());
   timers_.set(backend.index, backend.examine_at);
   ticker_.tick_by(backend.examine_at);

@@ -58,7 +58,7 @@ void Exchange::follow(Verdict verdict) {
     return;
   }
   if (was_queued) {
-    record_.queued += now() - queued_since_;
+    record_.queued += now() - std::exchange(queued_since_, now());
     record_.held = attempt_->held();
   }
   if (verdict == Verdict::granted) return send(*attempt_);

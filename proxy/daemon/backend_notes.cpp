@@ -16,7 +16,7 @@ const char* noted_state(balance::BackendState state) {
 
 void apply_note(const Handover::Note& note, Pool& pool, const balance::Target& backend,
                 base::Time now) {
-  if (note.state == "drained") pool.set_drained(backend, true);
+  if (note.state == "drained") pool.set_drained(backend.name, true);
   const core::PoolSettings& settings = pool.settings();
   // An instance is a new process, and without checks nothing would bring a backend back.
   if (note.state != "down" || settings.spawn || !settings.health.enabled) return;

@@ -18,24 +18,21 @@ void Pool::configure(const core::PoolSettings& settings, const core::Timeouts& t
   contexts_ = std::move(contexts);
   if (!source_ && settings.spawn) source_ = std::make_unique<SpawnedSource>(*this);
   if (!source_) source_ = std::make_unique<ListedSource>(*this);
-  const auto before = members_;
   source_->configure();
-  std::set<std::string> kept;
+  const auto before = std::exchange(drained_, {});
   for (const balance::Member& member : members_) {
-    if (drained_.contains(member.target->name)) kept.insert(member.target->name);
-  }
-  for (const balance::Member& member : before) {
-    if (!kept.contains(member.target->name)) drained_.erase(member.target->name);
+    if (before.contains(member.target->name)) drained_.insert(member.target->name);
   }
 }
 
-void Pool::set_drained(const balance::Target& backend, bool drained) {
-  if (drained) {
-    drained_.insert(backend.name);
-  } else {
-    drained_.erase(backend.name);
-  }
-  balancer().set_drained(backend, drained, surroundings.main.now());
+bool Pool::set_drained(const std::string& backend, bool drained) {
+  const auto member = std::ranges::find(
+      members_, backend, [](const auto& each) -> const std::string& { return each.target->name; });
+  const bool was_drained = !drained && drained_.erase(backend) > 0;
+  if (member == members_.end()) return was_drained;
+  if (drained) drained_.insert(backend);
+  balancer().set_drained(*member->target, drained, surroundings.main.now());
+  return true;
 }
 
 bool Pool::is_busy() const {

@@ -29,8 +29,9 @@ class Pool {
   // Whether the pool spawns its backends or lists them stays as it is at first.
   void configure(const core::PoolSettings& settings, const core::Timeouts& timeouts,
                  std::shared_ptr<const BackendContexts> contexts);
-  // A drain is held by name, so it outlasts an address's absence from DNS.
-  void set_drained(const balance::Target& backend, bool drained);
+  // A drain is held by name, so it outlasts an address's absence from DNS. False if the
+  // name is unknown.
+  bool set_drained(const std::string& backend, bool drained);
   // Whether any request is queued or in flight, or any tunnel open.
   bool is_busy() const;
 

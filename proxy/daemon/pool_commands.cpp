@@ -50,12 +50,8 @@ std::vector<std::string> PoolCommands::set_drained(const std::string& backend,
   std::vector<std::string> changed;
   std::set<std::string> known;
   for (Pool* const each : pools_named(pool)) {
-    for (const balance::Member& member : each->members()) {
-      known.insert(member.target->name);
-      if (member.target->name != backend) continue;
-      each->set_drained(*member.target, drained);
-      changed.push_back(each->settings().name);
-    }
+    if (each->set_drained(backend, drained)) changed.push_back(each->settings().name);
+    for (const balance::Member& member : each->members()) known.insert(member.target->name);
   }
   if (changed.empty()) refuse_unknown("backend", backend, known);
   return changed;

@@ -18,6 +18,12 @@ http::Stream& Http2Backend::open(Worker& worker, Backend& backend, http::Stream&
   return connection.add_stream(listener);
 }
 
+http::Stream& Http2Backend::open_alone(Worker& worker, Backend& backend, http::Stream& listener) {
+  auto& connection = *new Http2Backend(worker, backend);
+  connection.dial(core::Protocol::http2);
+  return connection.add_stream(listener);
+}
+
 bool Http2Backend::takes_requests() const {
   // A firewall may have dropped the flow without a word, which TCP takes many minutes to notice.
   return !is_retired() && http2_.has_room() &&
@@ -73,7 +79,7 @@ void Http2Backend::flushing() {
 
 void Http2Backend::flushed() {
   if (!is_connected()) return;
-  if (http2_.is_over() || (is_idle() && is_retired())) {
+  if (http2_.is_over() || (is_idle() && (is_retired() || !base::Link<Http2Backend>::is_linked()))) {
     return lose(http::Reset::closed, "the backend ended the HTTP/2 connection");
   }
   if (http2_.wants_to_write()) schedule();

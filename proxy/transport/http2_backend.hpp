@@ -14,6 +14,8 @@ class Http2Backend final : public BackendConnection,
   // Uses a connection that has room, or else makes one.
   static http::Stream& open(Worker& worker, Backend& backend, http::Stream& listener,
                             core::Reuse reuse);
+  // On a new connection, which closes after this one request.
+  static http::Stream& open_alone(Worker& worker, Backend& backend, http::Stream& listener);
 
   void lose(http::Reset reason, std::string_view cause) override;
   bool is_idle() const override { return !http2_.has_streams(); }

@@ -10,7 +10,8 @@ http::Stream& Worker::connect(balance::Target& target, http::Stream& listener,
   auto& backend = static_cast<Backend&>(target);
   // Only HTTP/1.1 can upgrade.
   if (backend.protocol() == core::Protocol::http2 && request.upgrade.empty()) {
-    return Http2Backend::open(*this, backend, listener, reuse);
+    return request.closing ? Http2Backend::open_alone(*this, backend, listener)
+                           : Http2Backend::open(*this, backend, listener, reuse);
   }
   return Http1Backend::open(*this, backend, listener, reuse);
 }

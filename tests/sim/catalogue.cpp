@@ -81,7 +81,9 @@ void add_requests(std::vector<Row>& rows) {
   rows.push_back(vary("wait-first", 10, [](Scenario& s) { s.kinds[1].work.wait = 100ms; }));
   rows.push_back(vary("wait-after", 10, [](Scenario& s) { s.kinds[1].work.wait_after = 50ms; }));
   rows.push_back(vary("uneven-light", 2.5, [](Scenario& s) { s.kinds[0].varies = true; }));
+  rows.back().shortfall = " heavy-median";
   rows.push_back(vary("uneven-heavy", 10, [](Scenario& s) { s.kinds[1].varies = true; }));
+  rows.back().shortfall = " heavy-median";
   rows.push_back(vary("clients-leave", 10, [](Scenario& s) { s.kinds[1].patience = 100ms; }));
   rows.push_back(vary("long-polls", 10, [](Scenario& s) {
     s.kinds.push_back({"/api/events", 20, {.wait = 1500ms}});

@@ -104,4 +104,11 @@ BOOST_AUTO_TEST_CASE(turning_checks_off_lifts_their_verdict) {
   BOOST_TEST(comes_to_serve(proxy, 2));
 }
 
+BACKEND_TEST(checks_leave_no_connection_open) {
+  Proxy proxy(pairing, {.pool = "health: {path: /health, interval: 10ms}, keep_alive: 1h"});
+  const size_t before = open_descriptors(proxy.daemon.pid());
+  BOOST_REQUIRE(eventually([&] { return proxy.backend.checks().size() >= 12; }));
+  BOOST_TEST(open_descriptors(proxy.daemon.pid()) < before + 4);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -156,6 +156,9 @@ BOOST_AUTO_TEST_CASE(a_request_that_is_refused_in_the_queue_has_its_wait_recorde
   rig.pass(1s);
   client.send("too much");
   BOOST_TEST((client.status() == 413 && rig.last_queued == 1s));
+  End& patient = rig.get();
+  rig.pass(5s);
+  BOOST_TEST((patient.status() == 503 && rig.last_queued == 5s));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
