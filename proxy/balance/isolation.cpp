@@ -14,7 +14,7 @@ constexpr double fitting_use = 0.85;
 constexpr double most_blocks_waited = 4;
 constexpr float blocks_averaged = 25;
 // Unforeseen blocks a second, on each backend.
-constexpr double often_blocking = 2;
+constexpr double often_blocking = 1.5;
 constexpr double always_blocking = 4;
 
 }  // namespace
