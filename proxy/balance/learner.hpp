@@ -4,11 +4,11 @@
 #include <memory>
 #include <vector>
 
-#include "balance/ticker.hpp"
 #include "balance/group_table.hpp"
 #include "balance/patterns.hpp"
 #include "balance/report.hpp"
 #include "balance/roster.hpp"
+#include "balance/ticker.hpp"
 
 namespace sidestep::balance {
 

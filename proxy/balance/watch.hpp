@@ -1,7 +1,7 @@
 #pragma once
 
-#include "balance/ticker.hpp"
 #include "balance/roster.hpp"
+#include "balance/ticker.hpp"
 #include "balance/timers.hpp"
 
 namespace sidestep::balance {

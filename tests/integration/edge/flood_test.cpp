@@ -150,7 +150,7 @@ BOOST_AUTO_TEST_CASE(a_reader_that_grants_a_little_at_a_time_holds_the_backend_b
   });
   constexpr uint32_t grant = 16'384;
   size_t received = 0;
-  for (size_t granted = grant; granted <= 64 * grant; granted += grant) {
+  for (uint32_t granted = grant; granted <= 64 * grant; granted += grant) {
     client.send(frame(window_update, 0, 0, big_endian(grant)) +
                 frame(window_update, 0, 1, big_endian(grant)));
     BOOST_TEST(eventually(
