@@ -63,7 +63,6 @@ export const scenarios = [
     title: 'Nothing blocks; 20 long polls a second, of 1.5 s',
     kinds: [light(), { path: '/api/events', rate: 20, headers: work({ wait: 1500 }) }],
     probePercent: 2,
-    parallel: 2,
     goals: [{ metric: 'p99', gain: 1 / 1.1 }],
   },
   {

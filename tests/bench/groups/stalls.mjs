@@ -120,11 +120,8 @@ const line = (result) => ({
   Failed: result.failures,
 });
 
-// Company costs a few milliseconds at the tail, which matters only where the tail is that short.
-function parallel({ row, contender }) {
-  const shortTail = contender.program === 'sidestep' || contender.heavyPath;
-  return row.parallel ?? (shortTail ? 2 : 5);
-}
+// The same for all: more company can exhaust a slow machine, and that would pass for a slow proxy.
+const parallel = () => 2;
 
 export const stalls = trialGroup({
   name: 'stalls',
