@@ -151,9 +151,10 @@ BOOST_AUTO_TEST_CASE(random_paths_amid_stalls_are_not_remembered_without_end) {
     return path;
   };
   Client client(daemon.address(), Protocol::http2);
-  // Nothing is learned before the first stall.
+  // Quick answers show that the backend is near. Nothing is learned before its first stall.
+  for (int i = 0; i < 20; ++i) client.fetch(get());
   BOOST_REQUIRE(eventually([&] {
-    client.fetch(get("/blocker?n=39"));
+    client.fetch(get("/blocker?n=41"));
     return !contains(daemon.status_json(), "\"stalls\":0");
   }));
   for (int round = 0; round < (can_cap_memory ? 500 : 10); ++round) {
